@@ -55,6 +55,11 @@ registerQuietly(
   { signal: firstDefinition.signal },
 );
 
+document.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (event.agentInvoked) event.respondWith(Promise.resolve({ submitted: true }));
+});
+
 // The same server under its other name is another origin.
 const foreignPage = new URL("reviews.html", location.href);
 foreignPage.hostname = location.hostname === "localhost" ? "127.0.0.1" : "localhost";

@@ -89,6 +89,7 @@ export const checkout = {
   title: "Check out",
   description: "Place an order for everything in the cart, which empties it. Returns the order id. This demo charges nothing.",
   inputSchema: noInput,
+  annotations: { consequentialHint: true },
   execute() {
     highlight($("#order"));
     return placeOrder();
