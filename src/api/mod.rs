@@ -1,0 +1,32 @@
+//! The contract between the service and its front ends, and the source of the window's TypeScript types.
+
+mod browser;
+mod call;
+mod diagnosis;
+mod error;
+mod finding;
+mod log;
+mod operation;
+mod report;
+mod rule;
+mod schema;
+mod status;
+mod tool;
+#[cfg(test)]
+mod typescript;
+pub mod wire;
+
+pub use browser::*;
+pub use call::*;
+pub use diagnosis::*;
+pub use error::*;
+pub use finding::*;
+pub use log::*;
+pub use operation::*;
+pub use report::*;
+pub use rule::*;
+pub use schema::*;
+pub use status::*;
+pub use tool::*;
+
+pub type Time = chrono::DateTime<chrono::Utc>;

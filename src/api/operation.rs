@@ -1,0 +1,85 @@
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+use super::*;
+
+/// A request, with the type of its reply.
+pub trait Operation: Into<Request> {
+    type Reply: Serialize + DeserializeOwned;
+}
+
+macro_rules! operations {
+    ($($name:ident -> $reply:ty,)*) => {
+        #[derive(Clone, Debug, Serialize, Deserialize, TS)]
+        pub enum Request {
+            $($name($name),)*
+        }
+
+        /// The reply to each request, for TypeScript.
+        #[derive(TS)]
+        #[allow(non_snake_case)]
+        pub struct Replies {
+            $(pub $name: $reply,)*
+        }
+
+        $(
+            impl Operation for $name {
+                type Reply = $reply;
+            }
+
+            impl From<$name> for Request {
+                fn from(operation: $name) -> Self {
+                    Self::$name(operation)
+                }
+            }
+        )*
+    };
+}
+
+operations! {
+    Hello -> (),
+    GetStatus -> Status,
+    Watch -> Revisions,
+    Stop -> (),
+    Quit -> Vec<String>,
+
+    Open -> Page,
+    Demo -> Page,
+    Attach -> Browser,
+    Detach -> Vec<Browser>,
+    Discover -> Vec<FoundBrowser>,
+    Pages -> Vec<Page>,
+    ActOnPage -> (),
+    Tools -> Vec<Tool>,
+    Doctor -> Vec<Diagnosis>,
+    Lint -> Vec<Finding>,
+
+    CheckInput -> InputCheck,
+    Example -> Value,
+    Run -> Call,
+    Finish -> Call,
+    Cancel -> (),
+    Replay -> Call,
+
+    Rules -> Vec<Rule>,
+    SetRule -> Vec<Rule>,
+    Asks -> Vec<Call>,
+    AnswerAsk -> (),
+    DenyAll -> usize,
+
+    Log -> Vec<Call>,
+    Rows -> Vec<CallRow>,
+    Show -> Call,
+    Count -> u64,
+    Forget -> u64,
+    Stats -> Vec<ToolStats>,
+    Complete -> Vec<Completion>,
+    Compare -> Comparison,
+    GetSnippets -> Snippets,
+    SavedInputs -> Vec<SavedInput>,
+    SaveInput -> (),
+    Export -> Exported,
+    Import -> Imported,
+}

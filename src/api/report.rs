@@ -1,0 +1,63 @@
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::CallId;
+
+/// Writes the calls that match to a file, which is replaced only once the report is whole.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields = nullable)]
+pub struct Export {
+    pub filter: String,
+    /// Only these calls.
+    pub ids: Option<Vec<CallId>>,
+    pub format: ReportFormat,
+    /// An absolute path.
+    pub path: PathBuf,
+    pub keep_secrets: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, clap::ValueEnum)]
+#[serde(rename_all = "camelCase")]
+pub enum ReportFormat {
+    Html,
+    Md,
+    Json,
+    Jsonl,
+    Csv,
+    Evals,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Exported {
+    pub calls: u64,
+    pub redactions: u64,
+}
+
+/// Adds the calls of a JSON or JSON Lines report to the log: all of them, or none.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields = nullable)]
+pub struct Import {
+    /// An absolute path.
+    pub path: PathBuf,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Imported {
+    pub added: u64,
+    pub already_present: u64,
+}
+
+/// An export or import that is under way.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Transfer {
+    pub path: PathBuf,
+    /// From 0 to 1.
+    pub progress: f64,
+}

@@ -1,0 +1,99 @@
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{Browser, Transfer};
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Says who a client is; it is the first request on a connection.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields = nullable)]
+pub struct Hello {
+    pub version: String,
+    pub kind: ClientKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum ClientKind {
+    /// Shows asks. The browsers that it opened or attached are released when it quits.
+    Window,
+    Cli,
+    /// `webmcp approve`: shows asks.
+    Approver,
+    /// Speaks for an agent, so it may only attach, list tools and run them under the rules.
+    Mcp,
+    /// Owns a temporary service, which ends when it leaves.
+    Scratch,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields = nullable)]
+pub struct GetStatus {}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Status {
+    pub version: String,
+    pub pid: u32,
+    pub home: PathBuf,
+    /// The folder of the service's own log.
+    pub service_log: PathBuf,
+    pub browsers: Vec<Browser>,
+    pub clients: Vec<ClientKind>,
+    pub log: LogHealth,
+    pub transfers: Vec<Transfer>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct LogHealth {
+    pub path: PathBuf,
+    pub bytes: u64,
+    pub calls: u64,
+    /// How many calls could not be written since the service started.
+    pub unrecorded: u64,
+    /// Why the log cannot be used, and the way out.
+    pub fault: Option<String>,
+}
+
+/// Counters that grow when something changes; a client refetches what moved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Revisions {
+    /// Browsers, pages and tools.
+    pub pages: u64,
+    pub calls: u64,
+    pub asks: u64,
+    pub rules: u64,
+}
+
+/// Replies as soon as the revisions differ from `seen`; with none, at once.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields = nullable)]
+pub struct Watch {
+    pub seen: Option<Revisions>,
+    /// Waits for `pages` and `rules` alone.
+    pub ignore_calls: Option<bool>,
+}
+
+/// Lifts the gates, releases the browsers and ends the service.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields = nullable)]
+pub struct Stop {}
+
+/// Releases the browsers that this window brought, unless an agent is connected.
+///
+/// Replies with the open origins that would lose their Deny or Ask; if there are any and `confirmed` is not set,
+/// nothing is released.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields = nullable)]
+pub struct Quit {
+    pub confirmed: Option<bool>,
+}

@@ -1,0 +1,14 @@
+//! The core of WebMCP Inspector. Front ends use [`client`] to send the operations in [`api`] to the service.
+
+pub mod api;
+pub mod client;
+pub mod home;
+pub mod json;
+pub mod origin;
+
+/// Property tests are quick, and the same on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

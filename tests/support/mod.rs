@@ -1,0 +1,43 @@
+//! What the end-to-end tests share: the real CLI, a real Chromium and a web server.
+
+// Each test binary uses a different part.
+#![allow(dead_code, unused_imports)]
+
+mod chromium;
+mod inspector;
+mod site;
+
+use std::time::{Duration, Instant};
+
+pub use chromium::{Cdp, Chromium, Tab};
+pub use inspector::{Inspector, Outcome};
+pub use site::Site;
+
+/// Only a failing test waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Looks again and again until `look` finds something.
+#[track_caller]
+pub fn wait_for<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(25));
+    }
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    wait_for(what, || holds().then_some(()));
+}
+
+/// Waits until `look` sees what is expected, and fails with what it saw last.
+#[track_caller]
+pub fn eventually<T: PartialEq<E> + std::fmt::Debug, E: std::fmt::Debug>(mut look: impl FnMut() -> T, expected: E) {
+    let deadline = Instant::now() + PATIENCE / 2;
+    let seen = wait_for("a value", || Some(look()).filter(|seen| *seen == expected || Instant::now() > deadline));
+    assert_eq!(seen, expected);
+}

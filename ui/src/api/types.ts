@@ -1,0 +1,655 @@
+// Generated from src/api by `cargo test --lib typescript`. Do not edit.
+
+export type ActOnPage = { page: string, action: PageAction, 
+/**
+ * With `reveal`: the form tool to highlight.
+ */
+tool?: string | null, };
+
+export type Activity = { 
+/**
+ * Since the call started.
+ */
+atMs: number, } & ({ "kind": "console", level: string, text: string, } | { "kind": "request", method: string, url: string, status: number | null, failure: string | null, durationMs: number | null, } | { "kind": "navigation", url: string, } | { "kind": "toolCame", tool: string, } | { "kind": "toolWent", tool: string, } | { "kind": "dropped", count: number, });
+
+export type Answer = { "kind": "allow", remember: Remember | null, input: JsonValue | null, } | { "kind": "deny", remember: Remember | null, } | { "kind": "result", output: JsonValue, } | { "kind": "error", message: string, };
+
+export type AnswerAsk = { id: number, answer: Answer, };
+
+/**
+ * The calls that wait for an answer, oldest first.
+ */
+export type Asks = Record<symbol, never>;
+
+/**
+ * Attaches to a running browser. Replies once its pages are listed; a client that leaves first ends the attempt.
+ */
+export type Attach = { 
+/**
+ * A port, an `http://` or `ws://` address or a profile folder (an absolute path); with none, it is looked for.
+ */
+endpoint?: string | null, };
+
+export type Browser = { id: string, 
+/**
+ * Product and version, such as `Chrome/156.0.8078.159`; empty until connected.
+ */
+name: string, 
+/**
+ * Where it was attached; none for a browser that we launched.
+ */
+endpoint: string | null, headless: boolean, state: BrowserState, };
+
+export type BrowserState = "awaitingConsent" | "connected" | "lost";
+
+/**
+ * One call by any caller: a row of the log. An ask is a call whose status is `asking`.
+ */
+export type Call = { id: number, 
+/**
+ * The same on every machine, so that importing a call twice adds nothing.
+ */
+uid: string, startedAt: string, 
+/**
+ * How long the tool ran, without the time spent asking; none until it settles, or if it never started.
+ */
+durationMs: number | null, origin: string, url: string, page: string, tool: string, caller: Caller, status: CallStatus, 
+/**
+ * What the tool was given: the edited input, if an ask edited it.
+ */
+input: JsonValue, output: JsonValue, error: CallError | null, navigated: boolean, 
+/**
+ * A form has been filled in and waits for a person to submit it.
+ */
+awaitsPerson: boolean, 
+/**
+ * Where the input breaks the schema.
+ */
+inputProblems: Array<Problem>, 
+/**
+ * Where the output breaks `outputSchema`.
+ */
+outputProblems: Array<Problem>, 
+/**
+ * How the browser changed what the tool returned, as a sentence.
+ */
+conversion: string | null, cut: Cut | null, decision: Decision | null, 
+/**
+ * What happened in the page meanwhile: concurrent, not necessarily caused by the call.
+ */
+activity: Array<Activity>, replayOf: number | null, imported: boolean, 
+/**
+ * The tool as it was defined then. Left out of replies to an MCP server.
+ */
+definition: Definition | null, 
+/**
+ * The tool marks its results as untrusted content.
+ */
+untrusted: boolean, };
+
+/**
+ * Why a call settled as anything but `ok`.
+ */
+export type CallError = { message: string, stack: string | null, };
+
+export type CallRow = { id: number, startedAt: string, durationMs: number | null, origin: string, tool: string, caller: Caller, status: CallStatus, inputPreview: string, 
+/**
+ * The start of the output, or of the error's message.
+ */
+resultPreview: string, brokeSchema: boolean, navigated: boolean, awaitsPerson: boolean, imported: boolean, };
+
+export type CallStatus = "asking" | "running" | "ok" | "error" | "invalid" | "denied" | "canceled" | "lost";
+
+export type Caller = { kind: CallerKind, name: string | null, };
+
+export type CallerKind = "user" | "agent" | "other";
+
+export type Cancel = { id: number, };
+
+export type Cause = { kind: CauseKind, severity: Severity, 
+/**
+ * The tool concerned, where there is one.
+ */
+tool: string | null, message: string, fix: string, source: SourceLine | null, };
+
+export type CauseKind = "notResponding" | "featureOff" | "browserTooOld" | "insecureContext" | "permissionsPolicy" | "notOriginKeyed" | "droppedApi" | "rejectedRegistration" | "faultyForm" | "attachedLate" | "nothingRegistered";
+
+export type Change = "came" | "changed" | "went";
+
+/**
+ * Checks input as it is being typed.
+ */
+export type CheckInput = { schema: JsonValue, text: string, };
+
+export type ClientKind = "window" | "cli" | "approver" | "mcp" | "scratch";
+
+/**
+ * Compares two logged calls, such as a replay and its original.
+ */
+export type Compare = { old: number, new: number, };
+
+/**
+ * Line differences; a list is empty where nothing changed.
+ */
+export type Comparison = { input: Array<DiffLine>, result: Array<DiffLine>, definition: Array<DiffLine>, };
+
+/**
+ * Completes the last term of a filter.
+ */
+export type Complete = { filter: string, };
+
+export type Completion = { label: string, hint: string, 
+/**
+ * The whole filter, once this completion is taken.
+ */
+filter: string, };
+
+export type Count = { filter: string, 
+/**
+ * Stops counting here, which keeps the cost flat on a large log.
+ */
+atMost?: number | null, };
+
+/**
+ * The output (and, past the rate limit, the input) was replaced by the start of its JSON text.
+ */
+export type Cut = { reason: CutReason, 
+/**
+ * The true size of what was cut.
+ */
+bytes: number, };
+
+export type CutReason = "size" | "rate";
+
+/**
+ * How a rule or an ask dealt with a call.
+ */
+export type Decision = { verdict: Verdict, waitedMs: number | null, 
+/**
+ * What the caller sent, if the user edited it.
+ */
+originalInput: JsonValue | null, };
+
+/**
+ * What a tool says about itself. All of it is the page's untrusted words.
+ */
+export type Definition = { name: string, title: string | null, description: string, 
+/**
+ * An object or null.
+ */
+inputSchema: JsonValue, 
+/**
+ * An object or null.
+ */
+outputSchema: JsonValue, 
+/**
+ * Named as the page names them (`readOnlyHint`), misspelt ones included where they were seen.
+ * A form that submits itself has `autosubmit`.
+ */
+annotations: { [key in string]: JsonValue }, kind: ToolKind, };
+
+/**
+ * Opens the built-in demo site.
+ */
+export type Demo = { headless?: boolean | null, };
+
+/**
+ * Denies every waiting ask, and replies with their number.
+ */
+export type DenyAll = Record<symbol, never>;
+
+/**
+ * Lets go of one browser, or of all, and lists them. Only a browser that we launched is closed.
+ */
+export type Detach = { browser?: string | null, };
+
+export type Diagnosis = { page: string, frame: string, url: string, origin: string, support: Support, toolCount: number, 
+/**
+ * Empty for a healthy frame.
+ */
+causes: Array<Cause>, };
+
+export type DiffLine = { side: DiffSide, text: string, };
+
+export type DiffSide = "both" | "old" | "new" | "gap";
+
+/**
+ * Looks in the usual profile folders for browsers to attach to.
+ */
+export type Discover = Record<symbol, never>;
+
+/**
+ * Asks each frame why tools may be missing.
+ */
+export type Doctor = { scope: Scope, };
+
+/**
+ * A failure as a person reads it: the message names the cause and the way out.
+ */
+export type Error = { code: ErrorCode, message: string, };
+
+export type ErrorCode = "failed" | "badInput" | "denied" | "notFound" | "disconnected";
+
+/**
+ * Makes input that satisfies a schema.
+ */
+export type Example = { schema: JsonValue, };
+
+/**
+ * Writes the calls that match to a file, which is replaced only once the report is whole.
+ */
+export type Export = { filter: string, 
+/**
+ * Only these calls.
+ */
+ids?: Array<number> | null, format: ReportFormat, 
+/**
+ * An absolute path.
+ */
+path: string, keepSecrets?: boolean | null, };
+
+export type Exported = { calls: number, redactions: number, };
+
+export type Finding = { 
+/**
+ * A stable id, such as `undescribed-parameter`.
+ */
+rule: string, severity: Severity, 
+/**
+ * None for a finding about a whole page.
+ */
+tool: string | null, origin: string | null, page: string | null, frame: string | null, 
+/**
+ * Where in the definition, as a JSON Pointer.
+ */
+place: string, message: string, fix: string, };
+
+/**
+ * Replies when the call has settled.
+ */
+export type Finish = { id: number, };
+
+/**
+ * Deletes the settled calls that match, and replies with their number.
+ */
+export type Forget = { filter: string, };
+
+/**
+ * A profile folder whose `DevToolsActivePort` file names a debugging port.
+ */
+export type FoundBrowser = { name: string, 
+/**
+ * The profile folder, which `attach` takes as its endpoint.
+ */
+profile: string, 
+/**
+ * Nothing listens on the port: the file was left by a browser that has gone.
+ */
+stale: boolean, };
+
+export type Frame = { id: string, parent: string | null, url: string, 
+/**
+ * The effective origin: inherited by `srcdoc`, `null` when opaque, the URL of a `file:` page.
+ */
+origin: string, support: Support, 
+/**
+ * The origin-wide rule in force here, which for an opaque frame may be its parent's.
+ */
+rule: Policy | null, 
+/**
+ * The tools that came, changed and went in this document, oldest first; only the latest are kept.
+ */
+history: Array<ToolChange>, };
+
+/**
+ * Ways to repeat a logged call elsewhere.
+ */
+export type GetSnippets = { id: number, };
+
+export type GetStatus = Record<symbol, never>;
+
+/**
+ * Says who a client is; it is the first request on a connection.
+ */
+export type Hello = { version: string, kind: ClientKind, };
+
+/**
+ * Adds the calls of a JSON or JSON Lines report to the log: all of them, or none.
+ */
+export type Import = { 
+/**
+ * An absolute path.
+ */
+path: string, };
+
+export type Imported = { added: number, alreadyPresent: number, };
+
+export type InputCheck = { 
+/**
+ * The text is not a JSON object, so it cannot be sent.
+ */
+syntax: SyntaxError | null, problems: Array<Problem>, 
+/**
+ * What the page would not receive as typed, such as an integer that JavaScript rounds.
+ */
+warnings: Array<Problem>, 
+/**
+ * Why the schema cannot be used to check anything.
+ */
+schemaFault: string | null, };
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+/**
+ * Lints the open pages' tools, and their traffic in the log.
+ */
+export type Lint = { scope: Scope, 
+/**
+ * Ids of the lint rules to switch off.
+ */
+skip: Array<string>, };
+
+/**
+ * Whole calls.
+ */
+export type Log = { filter: string, before?: number | null, after?: number | null, limit: number, };
+
+export type LogHealth = { path: string, bytes: number, calls: number, 
+/**
+ * How many calls could not be written since the service started.
+ */
+unrecorded: number, 
+/**
+ * Why the log cannot be used, and the way out.
+ */
+fault: string | null, };
+
+/**
+ * Opens a page in our own browser, launched if need be. Replies once the page's tools have settled.
+ */
+export type Open = { 
+/**
+ * A URL, an absolute file path, or a host such as `localhost:3000`.
+ */
+url: string, headless?: boolean | null, debugPort?: number | null, 
+/**
+ * Gives the page cookies and storage of its own, which go when it is closed.
+ */
+isolated?: boolean | null, };
+
+export type Page = { id: string, browser: string, url: string, title: string, origin: string, state: PageState, toolCount: number, 
+/**
+ * The main frame first.
+ */
+frames: Array<Frame>, };
+
+export type PageAction = "reveal" | "reload" | "close";
+
+export type PageState = "loading" | "ready" | "notResponding" | "crashed";
+
+export type Pages = Record<symbol, never>;
+
+/**
+ * Ordered from the loosest to the strictest.
+ */
+export type Policy = "allow" | "ask" | "deny";
+
+/**
+ * One way in which a value breaks a schema.
+ */
+export type Problem = { 
+/**
+ * A JSON Pointer into the value; empty for the whole of it.
+ */
+path: string, message: string, };
+
+/**
+ * Releases the browsers that this window brought, unless an agent is connected.
+ *
+ * Replies with the open origins that would lose their Deny or Ask; if there are any and `confirmed` is not set,
+ * nothing is released.
+ */
+export type Quit = { confirmed?: boolean | null, };
+
+/**
+ * What an answer becomes a rule for. An opaque origin (`null`) can have none.
+ */
+export type Remember = "tool" | "origin";
+
+/**
+ * Runs a logged call again by hand, on its origin's current page, as a new row. Replies as `run` does.
+ */
+export type Replay = { id: number, 
+/**
+ * In place of the logged input.
+ */
+input?: JsonValue | null, page?: string | null, timeoutMs?: number | null, skipValidation?: boolean | null, force?: boolean | null, replyEarly?: boolean | null, };
+
+/**
+ * The reply to each request, for TypeScript.
+ */
+export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: null, Quit: Array<string>, Open: Page, Demo: Page, Attach: Browser, Detach: Array<Browser>, Discover: Array<FoundBrowser>, Pages: Array<Page>, ActOnPage: null, Tools: Array<Tool>, Doctor: Array<Diagnosis>, Lint: Array<Finding>, CheckInput: InputCheck, Example: JsonValue, Run: Call, Finish: Call, Cancel: null, Replay: Call, Rules: Array<Rule>, SetRule: Array<Rule>, Asks: Array<Call>, AnswerAsk: null, DenyAll: number, Log: Array<Call>, Rows: Array<CallRow>, Show: Call, Count: number, Forget: number, Stats: Array<ToolStats>, Complete: Array<Completion>, Compare: Comparison, GetSnippets: Snippets, SavedInputs: Array<SavedInput>, SaveInput: null, Export: Exported, Import: Imported, };
+
+export type ReportFormat = "html" | "md" | "json" | "jsonl" | "csv" | "evals";
+
+export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "CheckInput": CheckInput } | { "Example": Example } | { "Run": Run } | { "Finish": Finish } | { "Cancel": Cancel } | { "Replay": Replay } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import };
+
+/**
+ * Counters that grow when something changes; a client refetches what moved.
+ */
+export type Revisions = { 
+/**
+ * Browsers, pages and tools.
+ */
+pages: number, calls: number, asks: number, rules: number, };
+
+/**
+ * Previews of calls, for lists.
+ */
+export type Rows = { filter: string, before?: number | null, after?: number | null, limit: number, };
+
+export type Rule = { origin: string, 
+/**
+ * Makes it an exception for one tool.
+ */
+tool: string | null, policy: Policy, };
+
+export type Rules = Record<symbol, never>;
+
+/**
+ * Runs a tool and replies when the call has settled. A client that leaves cancels its call.
+ *
+ * A call that was refused (`invalid`, `denied`) is a reply like any other. Errors are for calls that never became
+ * a row: no such tool, an ambiguous name, input that is too large or not an object.
+ */
+export type Run = { tool: string, scope: Scope, input: JsonValue, 
+/**
+ * Calls as this agent, under the rules, instead of by hand.
+ */
+agent?: string | null, 
+/**
+ * By default 30 s, and none for a form that waits for a person. Time spent asking does not count.
+ */
+timeoutMs?: number | null, skipValidation?: boolean | null, 
+/**
+ * Runs by hand in spite of Deny.
+ */
+force?: boolean | null, 
+/**
+ * Replies at once with the call as it stands; `finish` then waits for it.
+ */
+replyEarly?: boolean | null, };
+
+/**
+ * Saves an input under a name, or with no input deletes it.
+ */
+export type SaveInput = { origin: string, tool: string, name: string, input?: JsonValue | null, };
+
+export type SavedInput = { name: string, input: JsonValue, };
+
+export type SavedInputs = { origin: string, tool: string, };
+
+/**
+ * Narrows an operation to some frames; what is left out matches all.
+ */
+export type Scope = { 
+/**
+ * As a person types it: with a path, capitals or no scheme.
+ */
+origin?: string | null, 
+/**
+ * An id or its first characters, as is `frame`.
+ */
+page?: string | null, frame?: string | null, document?: string | null, };
+
+/**
+ * Sets a rule, or with no policy clears it. Replies with all rules once it has reached the pages that respond.
+ */
+export type SetRule = { 
+/**
+ * As a person types it.
+ */
+origin: string, tool?: string | null, policy?: Policy | null, };
+
+/**
+ * Ordered from the gravest to the mildest.
+ */
+export type Severity = "error" | "warning" | "info";
+
+export type Show = { id: number, };
+
+export type Snippets = { 
+/**
+ * A `webmcp call` line for a POSIX shell.
+ */
+command: string, 
+/**
+ * For the DevTools console of the tool's frame.
+ */
+console: string, };
+
+export type SourceLine = { function: string, url: string, 
+/**
+ * Counted from 1, as is `column`.
+ */
+line: number, column: number, };
+
+export type Span = { start: string, calls: number, errors: number, 
+/**
+ * The filter that selects this span's calls.
+ */
+filter: string, };
+
+/**
+ * Figures for each tool in the log, busiest first.
+ */
+export type Stats = { origin?: string | null, tool?: string | null, };
+
+export type Status = { version: string, pid: number, home: string, 
+/**
+ * The folder of the service's own log.
+ */
+serviceLog: string, browsers: Array<Browser>, clients: Array<ClientKind>, log: LogHealth, transfers: Array<Transfer>, };
+
+/**
+ * Lifts the gates, releases the browsers and ends the service.
+ */
+export type Stop = Record<symbol, never>;
+
+/**
+ * Where a frame's `modelContext` comes from.
+ */
+export type Support = "native" | "polyfill" | "off" | "unknown";
+
+export type SyntaxError = { message: string, 
+/**
+ * Counted from 1, as is `column`.
+ */
+line: number, column: number, };
+
+/**
+ * A definition, registered in a document that is open now.
+ */
+export type Tool = { origin: string, 
+/**
+ * The address of the tool's frame.
+ */
+url: string, page: string, 
+/**
+ * Equal to `page` for the main frame.
+ */
+frame: string, 
+/**
+ * Differs for each document that the frame loads.
+ */
+document: string, polyfilled: boolean, exposedTo: Array<string>, 
+/**
+ * What the page gave as `inputSchema`, when that was not an object.
+ */
+rejectedSchema: JsonValue | null, 
+/**
+ * Where it was registered, innermost call first.
+ */
+source: Array<SourceLine>, registeredAt: string, 
+/**
+ * When it last took a different definition in this document.
+ */
+changedAt: string | null, 
+/**
+ * The rule in force for this tool.
+ */
+rule: Policy | null, 
+/**
+ * Why a rule cannot bind other callers of this tool.
+ */
+ungated: Ungated | null, name: string, title: string | null, description: string, 
+/**
+ * An object or null.
+ */
+inputSchema: JsonValue, 
+/**
+ * An object or null.
+ */
+outputSchema: JsonValue, 
+/**
+ * Named as the page names them (`readOnlyHint`), misspelt ones included where they were seen.
+ * A form that submits itself has `autosubmit`.
+ */
+annotations: { [key in string]: JsonValue }, kind: ToolKind, };
+
+export type ToolChange = { at: string, tool: string, change: Change, };
+
+export type ToolKind = "script" | "form";
+
+export type ToolStats = { origin: string, tool: string, calls: number, errors: number, medianMs: number | null, p95Ms: number | null, 
+/**
+ * Equal spans of time, oldest first.
+ */
+plot: Array<Span>, };
+
+/**
+ * Lists tools. An agent is not shown those that a rule denies.
+ */
+export type Tools = { scope: Scope, };
+
+/**
+ * An export or import that is under way.
+ */
+export type Transfer = { path: string, 
+/**
+ * From 0 to 1.
+ */
+progress: number, };
+
+export type Ungated = { reason: string, reloadHelps: boolean, };
+
+export type Verdict = "allowedByRule" | "deniedByRule" | "allowedByUser" | "deniedByUser" | "answeredByUser" | "forced" | "unanswered" | "withdrawn";
+
+/**
+ * Replies as soon as the revisions differ from `seen`; with none, at once.
+ */
+export type Watch = { seen?: Revisions | null, 
+/**
+ * Waits for `pages` and `rules` alone.
+ */
+ignoreCalls?: boolean | null, };
