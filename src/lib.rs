@@ -4,6 +4,7 @@ pub mod api;
 pub mod client;
 pub mod home;
 pub mod json;
+pub mod link;
 pub mod origin;
 
 /// Property tests are quick, and the same on every run.
