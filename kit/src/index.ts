@@ -1,0 +1,8 @@
+export { respondToAgentSubmit } from "./agent-submit.js";
+export { defineDeclarativeTool, type DeclarativeToolSpec } from "./declarative-tool.js";
+export { toMcpwasmSkillSource, type SkillOptions } from "./mcpwasm.js";
+export { createWebMcpMock, type WebMcpMock } from "./mock.js";
+export { supportsWebMcp, type ModelContext, type RegisterOptions } from "./model-context.js";
+export { registerTool } from "./register.js";
+export type { InputSchema, JsonSchema } from "./schema.js";
+export { defineTool, type Tool, type ToolAnnotations, type ToolContext, type ToolSpec } from "./tool.js";

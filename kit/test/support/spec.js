@@ -1,0 +1,10 @@
+import { z } from "zod";
+
+/** A sound spec, with the given members replaced. */
+export const spec = (members) => ({
+  name: "greet",
+  description: "Greet someone.",
+  inputSchema: z.object({ who: z.string(), times: z.int().min(1).default(1) }),
+  execute: (input) => input,
+  ...members,
+});
