@@ -2,10 +2,12 @@
 
 pub mod api;
 pub mod client;
+pub mod diff;
 pub mod home;
 pub mod json;
 pub mod link;
 pub mod origin;
+pub mod schema;
 
 /// Property tests are quick, and the same on every run.
 #[cfg(test)]

@@ -1,0 +1,85 @@
+//! Bounds the time and the stack that a page's schema can use.
+//!
+//! The validator cannot be interrupted, but it keeps reading the value. Each read calls [`spend`], which unwinds
+//! to [`within`] once the allowance is gone.
+
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::time::{Duration, Instant};
+
+use super::Fault;
+
+/// Ordinary input takes fewer steps than this, so a busy machine cannot make it fail.
+const STEPS_PER_CLOCK_READ: usize = 4096;
+const BASE_TIME: Duration = Duration::from_millis(100);
+const TIME_PER_BYTE: Duration = Duration::from_nanos(100);
+/// Unoptimised code is slower, and its frames are larger.
+const SLOWNESS: u32 = if cfg!(debug_assertions) { 20 } else { 1 };
+const STACK_BYTES: usize = if cfg!(debug_assertions) { 1 << 20 } else { 512 << 10 };
+const MAX_ERRORS: usize = 10_000;
+
+#[derive(Clone, Copy)]
+struct Limits {
+    deadline: Instant,
+    stack_base: usize,
+}
+
+thread_local! {
+    static LIMITS: Cell<Option<Limits>> = const { Cell::new(None) };
+    static STEPS: Cell<usize> = const { Cell::new(0) };
+    static ERRORS: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Runs `work` with the allowance for data of this size. Work inside other work shares the outer allowance.
+pub fn within<T>(bytes: usize, work: impl FnOnce() -> T) -> Result<T, Fault> {
+    let outer = LIMITS.get();
+    if outer.is_none() {
+        let time = (BASE_TIME + TIME_PER_BYTE * bytes as u32) * SLOWNESS;
+        LIMITS.set(Some(Limits { deadline: Instant::now() + time, stack_base: stack_position() }));
+        STEPS.set(0);
+    }
+    ERRORS.set(0);
+    let outcome = catch_unwind(AssertUnwindSafe(work));
+    LIMITS.set(outer);
+    outcome.map_err(|cause| match cause.downcast::<Fault>() {
+        Ok(fault) => *fault,
+        Err(_) => Fault::Invalid("the validator failed on it".into()),
+    })
+}
+
+pub fn spend(steps: usize) {
+    let Some(limits) = LIMITS.get() else { return };
+    if limits.stack_base.abs_diff(stack_position()) > STACK_BYTES {
+        give_up("it recurses too deeply");
+    }
+    STEPS.set(STEPS.get().saturating_add(steps));
+    if STEPS.get() >= STEPS_PER_CLOCK_READ {
+        if Instant::now() > limits.deadline {
+            give_up("it takes too long");
+        }
+        STEPS.set(0);
+    }
+}
+
+/// For work of unknown length, after which the clock must be read.
+pub fn spend_much() {
+    spend(STEPS_PER_CLOCK_READ);
+}
+
+/// Errors take memory as well as time.
+pub fn spend_on_error() {
+    if ERRORS.replace(ERRORS.get() + 1) > MAX_ERRORS {
+        give_up("it finds too many errors");
+    }
+    spend(16);
+}
+
+/// Only for use inside [`within`]. Unlike a panic, it prints nothing.
+pub fn give_up(reason: &str) -> ! {
+    resume_unwind(Box::new(Fault::TooCostly(reason.into())))
+}
+
+fn stack_position() -> usize {
+    let marker = 0u8;
+    std::ptr::from_ref(std::hint::black_box(&marker)).addr()
+}

@@ -1,0 +1,51 @@
+//! JSON Schema as pages write it: checking values, making examples and reading a schema's shape.
+
+mod example;
+mod explain;
+mod input;
+mod meter;
+mod metered;
+mod pattern;
+mod shape;
+#[cfg(test)]
+mod tests;
+mod validator;
+
+use std::fmt;
+
+pub use example::example;
+pub use input::check_input;
+pub(crate) use pattern::Pattern;
+pub(crate) use shape::{Bound, Shape};
+pub use validator::Validator;
+
+/// Why a schema cannot be used to check a value.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fault {
+    Invalid(String),
+    TooCostly(String),
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Invalid(reason) => write!(f, "The schema is not valid: {reason}."),
+            Self::TooCostly(reason) => write!(f, "The schema is too costly to check: {reason}."),
+        }
+    }
+}
+
+impl std::error::Error for Fault {}
+
+/// The JSON Pointer to a member of what `parent` points to.
+pub(crate) fn pointer(parent: &str, name: &str) -> String {
+    format!("{parent}/{}", name.replace('~', "~0").replace('/', "~1"))
+}
+
+/// The start of a text that may be of any length, for use in a message.
+pub(crate) fn clip(text: &str, chars: usize) -> String {
+    match text.char_indices().nth(chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}

@@ -1,0 +1,140 @@
+use indexmap::{IndexMap, IndexSet};
+use serde_json::Value;
+
+const MAX_PARTS: usize = 64;
+
+/// What a schema asks of one value, with its local `$ref`s followed and its `allOf`s merged.
+#[derive(Clone)]
+pub struct Shape<'a> {
+    root: &'a Value,
+    /// All of these hold.
+    parts: Vec<&'a Value>,
+    /// The `anyOf`s and `oneOf`s of which no branch has been chosen.
+    unions: Vec<&'a [Value]>,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub struct Bound {
+    pub limit: f64,
+    pub exclusive: bool,
+}
+
+impl<'a> Shape<'a> {
+    pub fn of(root: &'a Value) -> Self {
+        Self { root, parts: Vec::new(), unions: Vec::new() }.and(root)
+    }
+
+    /// The shape of other parts of the same schema.
+    pub fn inner(&self, parts: impl IntoIterator<Item = &'a Value>) -> Self {
+        parts.into_iter().fold(Self { root: self.root, parts: Vec::new(), unions: Vec::new() }, Self::and)
+    }
+
+    pub fn and(mut self, part: &'a Value) -> Self {
+        if self.parts.len() == MAX_PARTS || self.parts.iter().any(|known| std::ptr::eq(*known, part)) {
+            return self;
+        }
+        self.parts.push(part);
+        let unions = ["anyOf", "oneOf"].into_iter().filter_map(|name| part[name].as_array());
+        self.unions.extend(unions.map(Vec::as_slice).filter(|branches| !branches.is_empty()));
+        let target = part["$ref"].as_str().and_then(|reference| {
+            let fragment = percent_encoding::percent_decode_str(reference.strip_prefix('#')?);
+            self.root.pointer(&fragment.decode_utf8_lossy())
+        });
+        target.into_iter().chain(part["allOf"].as_array().into_iter().flatten()).fold(self, Self::and)
+    }
+
+    /// Tells this shape from others of the same schema, so that a walk can notice that it has come round.
+    pub fn identity(&self) -> Vec<usize> {
+        self.parts.iter().map(|part| std::ptr::from_ref(*part).addr()).collect()
+    }
+
+    /// One shape for each branch of the next union; none if there is no union left.
+    pub fn branches(&self) -> impl ExactSizeIterator<Item = Self> + use<'a> {
+        let mut rest = self.clone();
+        rest.unions.pop().unwrap_or_default().iter().map(move |branch| rest.clone().and(branch))
+    }
+
+    pub fn all(&self, keyword: &str) -> impl Iterator<Item = &'a Value> {
+        self.parts.iter().filter_map(move |part| part.get(keyword))
+    }
+
+    pub fn get(&self, keyword: &str) -> Option<&'a Value> {
+        self.all(keyword).next()
+    }
+
+    pub fn allows_nothing(&self) -> bool {
+        self.parts.contains(&&Value::Bool(false))
+    }
+
+    /// None if no `type` is given. Where `number` is allowed, `integer` is listed after it.
+    pub fn types(&self) -> Option<Vec<&'a str>> {
+        let lists = self.all("type").map(|given| {
+            let names =
+                given.as_array().map_or(std::slice::from_ref(given), Vec::as_slice).iter().filter_map(Value::as_str);
+            let names = names.flat_map(|name| [name, if name == "number" { "integer" } else { name }]);
+            names.collect::<IndexSet<_>>()
+        });
+        lists.reduce(|all, next| &all & &next).map(Vec::from_iter)
+    }
+
+    /// The values listed by `const` or `enum`.
+    pub fn choices(&self) -> Option<&'a [Value]> {
+        let lists = self.all("enum").filter_map(Value::as_array).map(Vec::as_slice);
+        self.all("const").map(std::slice::from_ref).chain(lists).min_by_key(|list| list.len())
+    }
+
+    pub fn properties(&self) -> IndexMap<&'a str, Self> {
+        let mut properties = IndexMap::<_, Vec<_>>::new();
+        for (name, schema) in self.all("properties").filter_map(Value::as_object).flatten() {
+            properties.entry(name.as_str()).or_default().push(schema);
+        }
+        properties.into_iter().map(|(name, parts)| (name, self.inner(parts))).collect()
+    }
+
+    /// The shape of properties that are not listed.
+    pub fn other_properties(&self) -> Self {
+        self.inner(self.all("additionalProperties"))
+    }
+
+    pub fn required(&self) -> IndexSet<&'a str> {
+        self.all("required").filter_map(Value::as_array).flatten().filter_map(Value::as_str).collect()
+    }
+
+    /// How many leading items have a schema of their own.
+    pub fn tuple_length(&self) -> usize {
+        self.all("prefixItems").chain(self.all("items")).filter_map(Value::as_array).map(Vec::len).max().unwrap_or(0)
+    }
+
+    pub fn item(&self, index: usize) -> Self {
+        self.inner(self.parts.iter().filter_map(|part| match part.get("items") {
+            Some(Value::Array(tuple)) => tuple.get(index).or(part.get("additionalItems")),
+            rest => part["prefixItems"].get(index).or(rest),
+        }))
+    }
+
+    /// The tightest of a keyword such as `minLength`.
+    pub fn at_least(&self, keyword: &str) -> usize {
+        self.all(keyword).filter_map(Value::as_u64).max().unwrap_or(0) as usize
+    }
+
+    pub fn at_most(&self, keyword: &str) -> usize {
+        self.all(keyword).filter_map(Value::as_u64).min().map_or(usize::MAX, |limit| limit as usize)
+    }
+
+    pub fn minimum(&self) -> Option<Bound> {
+        self.bound("minimum", "exclusiveMinimum", 1.0)
+    }
+
+    pub fn maximum(&self) -> Option<Bound> {
+        self.bound("maximum", "exclusiveMaximum", -1.0)
+    }
+
+    fn bound(&self, inclusive: &str, exclusive: &str, inward: f64) -> Option<Bound> {
+        let bounds = self.parts.iter().flat_map(|part| {
+            // In draft 4 the exclusive keyword is a flag.
+            [(part[inclusive].as_f64(), part[exclusive] == true), (part[exclusive].as_f64(), true)]
+        });
+        let bounds = bounds.filter_map(|(limit, exclusive)| Some(Bound { limit: limit?, exclusive }));
+        bounds.max_by(|a, b| (a.limit * inward).total_cmp(&(b.limit * inward)).then(a.exclusive.cmp(&b.exclusive)))
+    }
+}
