@@ -2,6 +2,7 @@
 
 mod browser;
 mod call;
+mod contract;
 mod diagnosis;
 mod error;
 mod finding;
@@ -11,6 +12,7 @@ mod report;
 mod rule;
 mod schema;
 mod status;
+mod suite;
 mod tool;
 #[cfg(test)]
 mod typescript;
@@ -18,6 +20,7 @@ pub mod wire;
 
 pub use browser::*;
 pub use call::*;
+pub use contract::*;
 pub use diagnosis::*;
 pub use error::*;
 pub use finding::*;
@@ -27,6 +30,7 @@ pub use report::*;
 pub use rule::*;
 pub use schema::*;
 pub use status::*;
+pub use suite::*;
 pub use tool::*;
 
 pub type Time = chrono::DateTime<chrono::Utc>;

@@ -55,6 +55,8 @@ operations! {
     Tools -> Vec<Tool>,
     Doctor -> Vec<Diagnosis>,
     Lint -> Vec<Finding>,
+    Snapshot -> usize,
+    DiffSnapshot -> Vec<ContractChange>,
 
     CheckInput -> InputCheck,
     Example -> Value,

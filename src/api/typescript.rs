@@ -26,6 +26,7 @@ fn the_windows_types_are_current() {
     declarations.visit::<super::Request>();
     declarations.visit::<super::Replies>();
     declarations.visit::<super::Error>();
+    declarations.visit::<super::SuiteReport>();
 
     let body = declarations.by_name.into_values().collect::<Vec<_>>().join("\n");
     let current = format!("// Generated from src/api by `cargo test --lib typescript`. Do not edit.\n\n{body}");

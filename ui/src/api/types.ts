@@ -106,6 +106,14 @@ export type CallerKind = "user" | "agent" | "other";
 
 export type Cancel = { id: number, };
 
+export type CaseReport = { name: string, status: CaseStatus, durationMs: number, 
+/**
+ * The calls that were tried, in order. A failure ends its case.
+ */
+steps: Array<StepReport>, };
+
+export type CaseStatus = "passed" | "failed" | "skipped";
+
 export type Cause = { kind: CauseKind, severity: Severity, 
 /**
  * The tool concerned, where there is one.
@@ -143,6 +151,16 @@ export type Completion = { label: string, hint: string,
  * The whole filter, once this completion is taken.
  */
 filter: string, };
+
+export type ContractChange = { tool: string, 
+/**
+ * A call that worked before may fail now.
+ */
+breaking: boolean, 
+/**
+ * Such as `input.address.zip` or `output.items[]`; empty for the whole tool.
+ */
+place: string, message: string, };
 
 export type Count = { filter: string, 
 /**
@@ -212,6 +230,15 @@ causes: Array<Cause>, };
 export type DiffLine = { side: DiffSide, text: string, };
 
 export type DiffSide = "both" | "old" | "new" | "gap";
+
+/**
+ * Compares a `tools.json` with the tools in scope. Breaking changes come first.
+ */
+export type DiffSnapshot = { scope: Scope, 
+/**
+ * Absolute.
+ */
+path: string, };
 
 /**
  * Looks in the usual profile folders for browsers to attach to.
@@ -428,11 +455,11 @@ input?: JsonValue | null, page?: string | null, timeoutMs?: number | null, skipV
 /**
  * The reply to each request, for TypeScript.
  */
-export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: null, Quit: Array<string>, Open: Page, Demo: Page, Attach: Browser, Detach: Array<Browser>, Discover: Array<FoundBrowser>, Pages: Array<Page>, ActOnPage: null, Tools: Array<Tool>, Doctor: Array<Diagnosis>, Lint: Array<Finding>, CheckInput: InputCheck, Example: JsonValue, Run: Call, Finish: Call, Cancel: null, Replay: Call, Rules: Array<Rule>, SetRule: Array<Rule>, Asks: Array<Call>, AnswerAsk: null, DenyAll: number, Log: Array<Call>, Rows: Array<CallRow>, Show: Call, Count: number, Forget: number, Stats: Array<ToolStats>, Complete: Array<Completion>, Compare: Comparison, GetSnippets: Snippets, SavedInputs: Array<SavedInput>, SaveInput: null, Export: Exported, Import: Imported, };
+export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: null, Quit: Array<string>, Open: Page, Demo: Page, Attach: Browser, Detach: Array<Browser>, Discover: Array<FoundBrowser>, Pages: Array<Page>, ActOnPage: null, Tools: Array<Tool>, Doctor: Array<Diagnosis>, Lint: Array<Finding>, Snapshot: number, DiffSnapshot: Array<ContractChange>, CheckInput: InputCheck, Example: JsonValue, Run: Call, Finish: Call, Cancel: null, Replay: Call, Rules: Array<Rule>, SetRule: Array<Rule>, Asks: Array<Call>, AnswerAsk: null, DenyAll: number, Log: Array<Call>, Rows: Array<CallRow>, Show: Call, Count: number, Forget: number, Stats: Array<ToolStats>, Complete: Array<Completion>, Compare: Comparison, GetSnippets: Snippets, SavedInputs: Array<SavedInput>, SaveInput: null, Export: Exported, Import: Imported, };
 
 export type ReportFormat = "html" | "md" | "json" | "jsonl" | "csv" | "evals";
 
-export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "CheckInput": CheckInput } | { "Example": Example } | { "Run": Run } | { "Finish": Finish } | { "Cancel": Cancel } | { "Replay": Replay } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import };
+export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "Snapshot": Snapshot } | { "DiffSnapshot": DiffSnapshot } | { "CheckInput": CheckInput } | { "Example": Example } | { "Run": Run } | { "Finish": Finish } | { "Cancel": Cancel } | { "Replay": Replay } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import };
 
 /**
  * Counters that grow when something changes; a client refetches what moved.
@@ -518,6 +545,15 @@ export type Severity = "error" | "warning" | "info";
 
 export type Show = { id: number, };
 
+/**
+ * Writes the tools in scope to a `tools.json`, and replies with their number.
+ */
+export type Snapshot = { scope: Scope, 
+/**
+ * Absolute.
+ */
+path: string, };
+
 export type Snippets = { 
 /**
  * A `webmcp call` line for a POSIX shell.
@@ -551,10 +587,25 @@ export type Status = { version: string, pid: number, home: string,
  */
 serviceLog: string, browsers: Array<Browser>, clients: Array<ClientKind>, log: LogHealth, transfers: Array<Transfer>, };
 
+export type StepReport = { tool: string, input: JsonValue, output: JsonValue, 
+/**
+ * Why the call failed; none if it passed.
+ */
+failure: string | null, 
+/**
+ * From the expected `result` (old) to the output (new), if they differ.
+ */
+diff: Array<DiffLine>, };
+
 /**
  * Lifts the gates, releases the browsers and ends the service.
  */
 export type Stop = Record<symbol, never>;
+
+/**
+ * The outcome of running an `evals.json` suite against a page.
+ */
+export type SuiteReport = { url: string, passed: number, failed: number, skipped: number, cases: Array<CaseReport>, };
 
 /**
  * Where a frame's `modelContext` comes from.
