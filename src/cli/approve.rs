@@ -1,0 +1,189 @@
+//! `approve`: shows asks one at a time, and reads an answer to each.
+
+use std::io::IsTerminal;
+
+use clap::Args;
+use tokio::sync::mpsc;
+
+use super::answer::{self, ANSWERS, Choice};
+use super::connect::reconnect;
+use super::terminal::{DIM, MAGENTA, Output, Text, YELLOW, print, print_json_line, prompt, say};
+use super::view::{self, count, field};
+use super::{Exit, hint, warn};
+use crate::api::{
+    Answer, AnswerAsk, Asks, Call, CallId, ClientKind, DenyAll, Error, ErrorCode, Result, Revisions, Watch,
+};
+use crate::client::Client;
+use crate::home::Home;
+
+/// Answer asks in the terminal
+#[derive(Args)]
+#[command(after_help = format!("\
+Answers, a line each. One that starts with an ask's id, as in `42 allow`, is for that ask alone.
+{ANSWERS}
+
+Examples:
+  webmcp approve
+  echo allow | webmcp approve"))]
+pub struct ApproveArgs {}
+
+impl ApproveArgs {
+    pub async fn run(self, out: Output) -> Result<Exit> {
+        let mut client = Client::connect(&Home::from_env()?, ClientKind::Approver).await?;
+        let mut desk = Desk { out, typed: std::io::stdin().is_terminal(), lines: lines(), shown: None, wary: false };
+        hint("Waiting for asks. Ctrl-C ends.");
+        loop {
+            match desk.serve(&client).await {
+                Err(error) if error.code == ErrorCode::Disconnected => {
+                    desk.abandon();
+                    client = reconnect(ClientKind::Approver).await?;
+                }
+                result => return result.map(|()| Exit::Done),
+            }
+        }
+    }
+}
+
+struct Desk {
+    out: Output,
+    /// A person types the lines. From a pipe they may come ahead of their asks.
+    typed: bool,
+    lines: mpsc::Receiver<String>,
+    shown: Option<CallId>,
+    /// An ask went away unanswered, so the next line may have been meant for it.
+    wary: bool,
+}
+
+impl Desk {
+    /// Until the input ends.
+    async fn serve(&mut self, client: &Client) -> Result<()> {
+        let (mut seen, mut early) = (None::<Revisions>, None);
+        loop {
+            if let Some(id) = self.shown
+                && let Some(line) = early.take()
+            {
+                self.answer(client, id, line).await?;
+                self.refresh(client).await?;
+            }
+            tokio::select! {
+                line = self.lines.recv(), if early.is_none() => match line {
+                    None => return Ok(()),
+                    Some(_) if self.shown.is_none() && (self.typed || self.wary) => {
+                        hint("No ask is waiting for that answer.");
+                        self.wary = false;
+                    }
+                    line => early = line,
+                },
+                revisions = client.send(Watch { seen, ignore_calls: None }) => {
+                    let revisions = revisions?;
+                    if seen.replace(revisions).is_none_or(|before| before.asks != revisions.asks) {
+                        self.refresh(client).await?;
+                    }
+                }
+            }
+        }
+    }
+
+    /// Shows the oldest ask, unless the one on show still waits.
+    async fn refresh(&mut self, client: &Client) -> Result<()> {
+        let asks = client.send(Asks {}).await?;
+        if asks.iter().any(|ask| Some(ask.id) == self.shown) {
+            return Ok(());
+        }
+        self.abandon();
+        let Some(ask) = asks.first() else { return Ok(()) };
+        // What was typed before an ask could be read is no answer to it.
+        while self.typed && self.lines.try_recv().is_ok() {}
+        self.shown = Some(ask.id);
+        if self.out.json {
+            print_json_line(ask)
+        } else {
+            print(describe(ask, asks.len() - 1))
+        }
+        if self.typed {
+            say(Text::new().line().lines(DIM, ANSWERS).indent(2));
+        }
+        if self.wary {
+            hint(format!("Start the answer with this ask's id, as in `{} allow`.", ask.id));
+        }
+        self.prompt();
+        Ok(())
+    }
+
+    fn abandon(&mut self) {
+        if let Some(id) = self.shown.take() {
+            say(Text::new().line().styled(YELLOW, format!("Ask {id} is no longer waiting.")));
+            self.wary = true;
+        }
+    }
+
+    fn prompt(&self) {
+        if let Some(id) = self.shown.filter(|_| self.typed) {
+            prompt(Text::new().bold(format!("Ask {id}> ")));
+        }
+    }
+
+    async fn answer(&mut self, client: &Client, id: CallId, line: String) -> Result<()> {
+        match self.send(client, id, &line).await {
+            Ok(()) => {}
+            Err(error) if error.code == ErrorCode::NotFound => warn(error.message),
+            Err(error) if error.code == ErrorCode::BadInput && self.typed => say(view::error(&error.message)),
+            // In a pipe, the line after a bad one would land on the wrong ask.
+            Err(error) => return Err(error),
+        }
+        self.prompt();
+        Ok(())
+    }
+
+    async fn send(&mut self, client: &Client, id: CallId, line: &str) -> Result<()> {
+        let (named, choice) = answer::parse(line)?;
+        let wary = std::mem::take(&mut self.wary);
+        let outcome = match choice {
+            Choice::DenyAll => format!("Denied {}", count(client.send(DenyAll {}).await?, "ask")),
+            Choice::One(_) if named.map_or(wary, |named| named != id) => {
+                return Err(Error::not_found(format!("That answer may be for another ask, so ask {id} still waits.")));
+            }
+            Choice::One(answer) => {
+                let verb = match answer {
+                    Answer::Allow { .. } => "Allowed",
+                    Answer::Deny { .. } => "Denied",
+                    Answer::Result { .. } | Answer::Error { .. } => "Answered",
+                };
+                let sent = client.send(AnswerAsk { id, answer }).await;
+                if sent.as_ref().is_err_and(|error| error.code == ErrorCode::NotFound) {
+                    self.shown = None;
+                }
+                sent.map(|()| format!("{verb} ask {id}"))?
+            }
+        };
+        self.shown = None;
+        say(view::done(outcome));
+        Ok(())
+    }
+}
+
+fn describe(ask: &Call, behind: usize) -> Text {
+    let hints = ask.definition.as_deref().map(view::hints).unwrap_or_default().join(", ");
+    let more = if behind > 0 { format!("  ({behind} more waiting)") } else { String::new() };
+    let problems = ask.input_problems.iter().map(|problem| format!("input{} {}", problem.path, problem.message));
+    let facts = [
+        field("Origin", Text::new().bold(&ask.origin)),
+        field("Caller", view::caller(&ask.caller)),
+        field("Tool", Text::new().bold(&ask.tool)),
+        field("Hints", if hints.is_empty() { "none".into() } else { Text::new().styled(MAGENTA, hints) }),
+        field("Input", view::value(&ask.input)),
+        problems.map(|problem| Text::new().styled(YELLOW, problem).line()).collect(),
+    ];
+    let heading = Text::new().line().styled(YELLOW.bold(), format!("Ask {}", ask.id)).dim(more).line();
+    heading.then(Text::from_iter(facts).indent(2))
+}
+
+/// Standard input's lines, without the blank ones.
+fn lines() -> mpsc::Receiver<String> {
+    let (sender, lines) = mpsc::channel(64);
+    std::thread::spawn(move || {
+        let mut lines = std::io::stdin().lines().map_while(Result::ok).filter(|line| !line.trim().is_empty());
+        lines.try_for_each(|line| sender.blocking_send(line))
+    });
+    lines
+}

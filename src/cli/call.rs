@@ -1,0 +1,197 @@
+//! `call` and `replay`.
+
+use std::path::Path;
+
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::connect::{ScopeArgs, connect, interrupt, unless};
+use super::terminal::{BOLD, Output, Text, print, say};
+use super::view::{self, section};
+use super::{Exit, hint};
+use crate::api::{
+    Call, CallId, CallStatus, Cancel, Compare, Comparison, Error, Finish, MAX_INPUT_BYTES, Operation, Replay, Result,
+    Run, Show, ToolKind, Watch,
+};
+use crate::client::Client;
+use crate::json;
+
+/// Run a tool
+#[derive(Args)]
+#[command(after_help = "Examples:
+  webmcp call search_products '{\"query\": \"lamp\"}'
+  webmcp call add_to_cart @item.json --origin localhost:3000
+  webmcp call checkout --as-agent my-assistant")]
+pub struct CallArgs {
+    tool: String,
+    /// A JSON object, a file that holds one, or - for standard input [default: {}]
+    #[arg(value_name = "JSON | @FILE | -")]
+    input: Option<String>,
+    #[command(flatten)]
+    scope: ScopeArgs,
+    #[command(flatten)]
+    manner: Manner,
+    /// Call as an agent of this name, under the rules
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["force", "no_validate"])]
+    as_agent: Option<String>,
+}
+
+#[derive(Args)]
+struct Manner {
+    /// Cancel the call after this long [default: 30, and no limit for a form that waits for a person]
+    #[arg(long, value_name = "SECONDS", value_parser = milliseconds)]
+    timeout: Option<u64>,
+    /// Send input that breaks the tool's schema
+    #[arg(long)]
+    no_validate: bool,
+    /// Run it in spite of a Deny rule
+    #[arg(long)]
+    force: bool,
+}
+
+impl CallArgs {
+    pub async fn run(self, out: Output) -> Result<Exit> {
+        let run = Run {
+            tool: self.tool,
+            scope: self.scope.into(),
+            input: self.input.as_deref().map_or(Ok(json!({})), read_input)?,
+            agent: self.as_agent,
+            timeout_ms: self.manner.timeout,
+            skip_validation: Some(self.manner.no_validate),
+            force: Some(self.manner.force),
+            reply_early: Some(true),
+            replay_of: None,
+        };
+        let call = settle(&connect().await?, run).await?;
+        report(out, &call);
+        out.show(&call, view::result);
+        Ok(exit(&call))
+    }
+}
+
+/// Run a logged call again, and show the difference
+#[derive(Args)]
+#[command(after_help = "Examples:\n  webmcp replay 42\n  webmcp replay 42 '{\"query\": \"desk\"}'")]
+pub struct ReplayArgs {
+    /// The call's id, from `webmcp log`
+    id: CallId,
+    /// Other input than the logged one
+    #[arg(value_name = "JSON | @FILE | -")]
+    input: Option<String>,
+    /// The page to run it in, if several of the origin's have the tool
+    #[arg(long, value_name = "ID")]
+    page: Option<String>,
+    #[command(flatten)]
+    manner: Manner,
+}
+
+impl ReplayArgs {
+    pub async fn run(self, out: Output) -> Result<Exit> {
+        let replay = Replay {
+            id: self.id,
+            input: self.input.as_deref().map(read_input).transpose()?,
+            page: self.page,
+            timeout_ms: self.manner.timeout,
+            skip_validation: Some(self.manner.no_validate),
+            force: Some(self.manner.force),
+            reply_early: Some(true),
+        };
+        let client = connect().await?;
+        let call = settle(&client, replay).await?;
+        report(out, &call);
+        let comparison = client.send(Compare { old: self.id, new: call.id }).await?;
+        let mut record = json!(call);
+        record["comparison"] = json!(comparison);
+        if out.json {
+            out.show(&record, view::value)
+        } else {
+            print(difference(&call, self.id, &comparison))
+        }
+        Ok(exit(&call))
+    }
+}
+
+fn difference(call: &Call, original: CallId, comparison: &Comparison) -> Text {
+    let changed = |what, lines| section(BOLD, &format!("The {what} differs from call {original}'s"), view::diff(lines));
+    let same = || section(BOLD, &format!("The result is the same as call {original}'s"), view::result(call));
+    Text::blocks([
+        changed("input", &comparison.input),
+        if comparison.result.is_empty() { same() } else { changed("result", &comparison.result) },
+        changed("tool's definition", &comparison.definition),
+    ])
+}
+
+/// Starts a call and waits for its end. Ctrl-C cancels it.
+async fn settle(client: &Client, start: impl Operation<Reply = Call>) -> Result<Call> {
+    let mut interrupted = std::pin::pin!(interrupt()?);
+    let call = unless(&mut interrupted, client.send(start)).await?;
+    if call.status.is_settled() {
+        return Ok(call);
+    }
+    let id = call.id;
+    let meanwhile = async {
+        tokio::select! {
+            () = &mut interrupted => {}
+            Err(error) = explain_wait(client, call) => return Err(error),
+        }
+        client.send(Cancel { id }).await?;
+        unless(interrupt()?, std::future::pending()).await
+    };
+    tokio::select! {
+        biased;
+        call = client.send(Finish { id }) => call,
+        result = meanwhile => result,
+    }
+}
+
+/// Says so when the call waits for someone.
+async fn explain_wait(client: &Client, mut call: Call) -> Result<()> {
+    if call.status == CallStatus::Asking {
+        hint("Waiting for the user to allow this call, in the window or in `webmcp approve`.");
+    }
+    let is_form = call.definition.as_ref().is_some_and(|definition| definition.kind == ToolKind::Form);
+    let mut seen = None;
+    while is_form && !call.awaits_person {
+        seen = Some(client.send(Watch { seen, ignore_calls: None }).await?);
+        call = client.send(Show { id: call.id }).await?;
+    }
+    if call.awaits_person {
+        hint("The form is filled in, and waits for a person to submit it. Ctrl-C cancels.");
+    }
+    Ok(())
+}
+
+/// The outcome is a message, which leaves stdout to the result.
+fn report(out: Output, call: &Call) {
+    if !out.json || call.status != CallStatus::Ok {
+        say(view::outcome(call));
+    }
+    if call.status == CallStatus::Invalid && call.caller.name.is_none() {
+        hint(format!("`webmcp tools {}` shows the schema; --no-validate sends the input anyway.", call.tool));
+    }
+}
+
+fn exit(call: &Call) -> Exit {
+    match call.status {
+        CallStatus::Ok => Exit::Done,
+        CallStatus::Invalid => Exit::BadInput,
+        CallStatus::Denied => Exit::Denied,
+        _ => Exit::Failed,
+    }
+}
+
+fn read_input(argument: &str) -> Result<Value> {
+    // The limit is on the value, which indentation does not count towards.
+    const ROOM: usize = 4 * MAX_INPUT_BYTES;
+    let (text, name, way_out) = match argument.strip_prefix('@') {
+        Some(file) => (json::read_text(Path::new(file), ROOM)?, file, ""),
+        None if argument == "-" => (json::read_text_from(std::io::stdin(), "The input", ROOM)?, "The input", ""),
+        None => (argument.to_owned(), "The input", " Quote it like '{\"name\": \"value\"}', or name a file as @FILE."),
+    };
+    json::parse(&text).map_err(|cause| Error::bad_input(format!("{name} is not valid JSON: {cause}.{way_out}")))
+}
+
+fn milliseconds(seconds: &str) -> Result<u64, &'static str> {
+    let seconds = seconds.parse::<f64>().ok().filter(|seconds| seconds.is_finite() && *seconds > 0.0);
+    seconds.map(|seconds| (seconds * 1000.0).ceil() as u64).ok_or("give a number of seconds above 0, such as 2.5")
+}

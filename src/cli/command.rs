@@ -1,0 +1,123 @@
+//! The table of commands.
+
+use clap::builder::Styles;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use super::terminal::{self, BOLD, CYAN, DIM, Output};
+use super::{Exit, approve, browser, call, doctor, log, report, rule, status, tools};
+use crate::api::Result;
+
+const AFTER_HELP: &str = "\
+Examples:
+  webmcp demo
+  webmcp tools
+  webmcp call search_products '{\"query\": \"lamp\"}'
+  webmcp log
+
+Environment:
+  WEBMCP_HOME     The data folder, which also selects the service
+  WEBMCP_BROWSER  The browser to launch
+  WEBMCP_LOG      What the service writes to its own log, such as debug
+  NO_COLOR        Switches colour off
+
+Exit status:
+  0 done; 1 the tool, check or test failed; 2 bad usage or input; 3 denied; 4 no such browser, page or tool";
+
+/// Inspect, run, log and gate the WebMCP tools of web pages
+#[derive(Parser)]
+#[command(name = "webmcp", version, after_help = AFTER_HELP, max_term_width = 110)]
+#[command(styles = Styles::styled().header(BOLD).usage(BOLD).literal(CYAN).placeholder(DIM))]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print JSON, for scripts
+    #[arg(long, global = true, display_order = 100)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    Demo(browser::DemoArgs),
+    Open(browser::OpenArgs),
+    Attach(browser::AttachArgs),
+    Detach(browser::DetachArgs),
+    Status(status::StatusArgs),
+    Stop(status::StopArgs),
+    Pages(browser::PagesArgs),
+    Tools(tools::ToolsArgs),
+    Call(call::CallArgs),
+    Log(log::LogArgs),
+    Show(log::ShowArgs),
+    Replay(call::ReplayArgs),
+    Forget(log::ForgetArgs),
+    Rule(rule::RuleArgs),
+    Approve(approve::ApproveArgs),
+    Doctor(doctor::DoctorArgs),
+    Export(report::ExportArgs),
+    Import(report::ImportArgs),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(webmcp completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    pub async fn run(self, out: Output) -> Result<Exit> {
+        match self {
+            Self::Demo(args) => args.run(out).await,
+            Self::Open(args) => args.run(out).await,
+            Self::Attach(args) => args.run(out).await,
+            Self::Detach(args) => args.run(out).await,
+            Self::Status(args) => args.run(out).await,
+            Self::Stop(args) => args.run(out).await,
+            Self::Pages(args) => args.run(out).await,
+            Self::Tools(args) => args.run(out).await,
+            Self::Call(args) => args.run(out).await,
+            Self::Log(args) => args.run(out).await,
+            Self::Show(args) => args.run(out).await,
+            Self::Replay(args) => args.run(out).await,
+            Self::Forget(args) => args.run(out).await,
+            Self::Rule(args) => args.run(out).await,
+            Self::Approve(args) => args.run(out).await,
+            Self::Doctor(args) => args.run(out).await,
+            Self::Export(args) => args.run(out).await,
+            Self::Import(args) => args.run(out).await,
+            Self::Completions { shell } => Ok(completions(shell, out)),
+        }
+    }
+}
+
+fn completions(shell: clap_complete::Shell, out: Output) -> Exit {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "webmcp", &mut script);
+    let script = String::from_utf8_lossy(&script);
+    if out.json {
+        terminal::print_json(&script)
+    } else {
+        terminal::print_document(&script)
+    }
+    Exit::Done
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cli::filter::shield_negations;
+
+    #[test]
+    fn every_command_has_examples_that_parse() {
+        fn check(command: &clap::Command) {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            assert!(help.contains("webmcp "), "{} has no example", command.get_name());
+            for example in help.lines().map(str::trim).filter(|line| line.starts_with("webmcp ")) {
+                let words = shlex::split(example).unwrap().into_iter().take_while(|word| word != "|" && word != ">");
+                let parsed = Cli::try_parse_from(shield_negations(words.map(Into::into).collect()));
+                assert!(parsed.is_ok(), "{example}");
+            }
+            command.get_subcommands().for_each(check);
+        }
+        Cli::command().debug_assert();
+        check(&Cli::command());
+    }
+}

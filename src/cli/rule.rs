@@ -1,0 +1,91 @@
+//! `rule list`, `rule set` and `rule clear`.
+
+use clap::{Args, Subcommand};
+
+use super::connect::connect;
+use super::terminal::{Output, Table, Text};
+use super::{Exit, hint, tools, view, warn};
+use crate::api::{Policy, Result, Rule, Rules, Scope, SetRule, Tools};
+use crate::origin;
+
+/// Allow, deny or ask about the calls to an origin's tools
+#[derive(Args)]
+#[command(after_help = "Examples:\n  webmcp rule set https://shop.example ask\n  webmcp rule list")]
+pub struct RuleArgs {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// List the rules
+    #[command(after_help = "Example:\n  webmcp rule list")]
+    List,
+    /// Set the rule for an origin, or an exception for one of its tools
+    #[command(after_help = "Examples:
+  webmcp rule set http://localhost:3000 allow
+  webmcp rule set http://localhost:3000 ask --tool checkout")]
+    Set {
+        #[command(flatten)]
+        target: Target,
+        policy: Policy,
+    },
+    /// Remove a rule
+    #[command(after_help = "Example:\n  webmcp rule clear http://localhost:3000 --tool checkout")]
+    Clear(Target),
+}
+
+#[derive(Args)]
+struct Target {
+    /// Scheme, host and port, such as https://shop.example
+    origin: String,
+    /// Only this tool
+    #[arg(long)]
+    tool: Option<String>,
+}
+
+impl RuleArgs {
+    pub async fn run(self, out: Output) -> Result<Exit> {
+        match self.action {
+            Action::List => list(out).await?,
+            Action::Set { target, policy } => change(out, target, Some(policy)).await?,
+            Action::Clear(target) => change(out, target, None).await?,
+        }
+        Ok(Exit::Done)
+    }
+}
+
+async fn list(out: Output) -> Result<()> {
+    let rules = connect().await?.send(Rules {}).await?;
+    let row = |rule: &Rule| {
+        let tool = rule.tool.as_ref().map_or(Text::new().dim("every tool"), |tool| Text::new().bold(tool));
+        [view::policy(rule.policy), Text::new().plain(&rule.origin), tool]
+    };
+    out.show(&rules, |rules| Table::new(&["RULE", "ORIGIN", "TOOL"]).draw(rules.iter().map(row)));
+    if rules.is_empty() && !out.json {
+        hint("No rules: agents are asked, and other callers run. `webmcp rule set ORIGIN allow|deny|ask` adds one.");
+    }
+    Ok(())
+}
+
+async fn change(out: Output, Target { origin, tool }: Target, policy: Option<Policy>) -> Result<()> {
+    let origin = origin::parse(&origin)?;
+    let client = connect().await?;
+    let rules = client.send(SetRule { origin: origin.clone(), tool: tool.clone(), policy }).await?;
+    let subject = tool.as_ref().map_or(origin.clone(), |tool| format!("{tool} of {origin}"));
+    out.show(&rules, |_| match policy {
+        Some(policy) => view::done("The rule for ").bold(subject).plain(" is ").then(view::policy(policy)),
+        None => view::done("There is now no rule for ").bold(subject),
+    });
+    if tool.is_none() {
+        for Rule { tool, policy, .. } in rules.iter().filter(|rule| rule.origin == origin) {
+            tool.iter()
+                .for_each(|tool| hint(format!("The exception for {tool} still holds: {}.", view::words(policy))));
+        }
+    }
+    let open = client.send(Tools { scope: Scope::default() }).await?;
+    let covered = open.iter().filter(|open| open.origin == origin);
+    let covered = covered.filter(|open| tool.as_ref().is_none_or(|name| *name == open.definition.name));
+    covered.filter_map(tools::ungated).for_each(warn);
+    Ok(())
+}

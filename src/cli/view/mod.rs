@@ -1,0 +1,97 @@
+//! How records look, where more than one command shows them.
+
+mod call;
+mod schema;
+mod value;
+
+use anstyle::Style;
+
+pub use self::call::{details, outcome, result, row, row_table};
+pub use self::schema::parameters;
+pub use self::value::{diff, value};
+use super::terminal::{BLUE, DIM, GREEN, PLAIN, RED, Text, YELLOW};
+use crate::api::{Caller, Definition, Policy, Severity, SourceLine, ToolKind};
+use crate::json::name_of;
+
+pub fn error(message: &str) -> Text {
+    Text::new().styled(RED.bold(), "error: ").lines(PLAIN, message)
+}
+
+pub fn done(message: impl AsRef<str>) -> Text {
+    Text::new().styled(GREEN, "✓ ").plain(message)
+}
+
+/// "1 tool", "2 tools".
+pub fn count(number: impl std::fmt::Display, noun: &str) -> String {
+    let number = number.to_string();
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+/// Enough of a page's or frame's id for `--page` and `--frame`.
+pub fn short_id(id: &str) -> &str {
+    id.get(..8).unwrap_or(id)
+}
+
+/// An enum's value in words: `notResponding` is "not responding".
+pub fn words(value: impl serde::Serialize) -> String {
+    let spaced = |letter: char| letter.is_uppercase().then_some(' ').into_iter().chain(letter.to_lowercase());
+    name_of(value).chars().flat_map(spaced).collect()
+}
+
+pub fn duration(milliseconds: f64) -> String {
+    match milliseconds {
+        ..9.95 => format!("{milliseconds:.1} ms"),
+        ..999.5 => format!("{milliseconds:.0} ms"),
+        _ => format!("{:.1} s", milliseconds / 1000.0),
+    }
+}
+
+pub fn size(bytes: u64) -> String {
+    match bytes {
+        ..0x10_0000 => format!("{} KiB", bytes.div_ceil(1024)),
+        _ => format!("{:.1} MiB", bytes as f64 / f64::from(0x10_0000)),
+    }
+}
+
+pub fn policy(policy: Policy) -> Text {
+    let style = match policy {
+        Policy::Allow => GREEN,
+        Policy::Ask => YELLOW,
+        Policy::Deny => RED,
+    };
+    Text::new().styled(style, name_of(policy))
+}
+
+pub fn severity(severity: Severity) -> Text {
+    let style = match severity {
+        Severity::Error => RED,
+        Severity::Warning => YELLOW,
+        Severity::Info => BLUE,
+    };
+    Text::new().styled(style.bold(), name_of(severity))
+}
+
+pub fn caller(caller: &Caller) -> Text {
+    let name = caller.name.as_ref().map(|name| format!(" {name}"));
+    Text::new().plain(name_of(caller.kind)).dim(name.unwrap_or_default())
+}
+
+pub fn source(source: &SourceLine) -> String {
+    format!("{}:{}:{}", source.url, source.line, source.column)
+}
+
+/// What a tool claims about itself, such as `form` and `readOnlyHint`.
+pub fn hints(definition: &Definition) -> Vec<&str> {
+    let claimed = definition.annotations.keys().map(String::as_str).filter(|name| definition.has_annotation(name));
+    (definition.kind == ToolKind::Form).then_some("form").into_iter().chain(claimed).collect()
+}
+
+/// A labelled line of a record.
+pub fn field(label: &str, value: impl Into<Text>) -> Text {
+    Text::new().styled(DIM, format!("{label:<12}")).then(value.into()).line()
+}
+
+/// A heading over indented lines, or nothing if there are none.
+pub fn section(style: Style, heading: &str, body: Text) -> Text {
+    if body.is_empty() { body } else { Text::new().styled(style, heading).line().then(body.indent(2)) }
+}
