@@ -8,7 +8,9 @@ pub mod home;
 pub mod json;
 pub mod link;
 pub mod origin;
+pub mod report;
 pub mod schema;
+pub mod service;
 
 /// Property tests are quick, and the same on every run.
 #[cfg(test)]

@@ -15,7 +15,7 @@ pub const MAX_OUTPUT_BYTES: usize = 16 << 20;
 
 /// One call by any caller: a row of the log. An ask is a call whose status is `asking`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", default)]
 pub struct Call {
     pub id: CallId,
     /// The same on every machine, so that importing a call twice adds nothing.

@@ -150,3 +150,16 @@ pub struct SavedInput {
     pub name: String,
     pub input: Value,
 }
+
+/// What lint needs to know of a call.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sample {
+    pub id: CallId,
+    pub status: CallStatus,
+    pub duration_ms: Option<f64>,
+    pub broke_schema: bool,
+    pub output_chars: usize,
+    /// Null, `undefined`, an empty string or an empty object.
+    pub returned_nothing: bool,
+    pub navigated: bool,
+}

@@ -1,0 +1,86 @@
+//! Calls as a test suite, in the format of Google's webmcp-evals.
+
+use std::io::{self, Write};
+
+use chrono::DateTime;
+use serde_json::{Value, json};
+
+use super::redact::REDACTED;
+use super::{Format, Summary};
+use crate::api::{Call, CallStatus, CutReason, Verdict};
+
+/// Calls that followed each other in one page make one case, as each may need what the last one did.
+#[derive(Default)]
+pub struct Evals {
+    page: Option<String>,
+}
+
+const END_OF_CASE: &str = "\n    ]\n  }";
+
+impl Format for Evals {
+    /// A suite expects each call to be valid and to succeed.
+    fn takes(&self, call: &Call) -> bool {
+        call.status == CallStatus::Ok
+            && call.input_problems.is_empty()
+            && call.cut.as_ref().is_none_or(|cut| cut.reason != CutReason::Rate)
+            && call.decision.as_ref().is_none_or(|decision| decision.verdict != Verdict::AnsweredByUser)
+    }
+
+    fn add(&mut self, out: &mut dyn Write, call: &Call, _redactions: u64) -> io::Result<()> {
+        match self.page.replace(call.page.clone()) {
+            Some(page) if page == call.page => write!(out, ",")?,
+            earlier => {
+                let before = if earlier.is_some() { format!("{END_OF_CASE},") } else { "[".into() };
+                let name = json!(format!("From {} (call {})", call.tool, call.id));
+                let message =
+                    json!({ "role": "user", "type": "message", "content": format!("Start with {}.", call.tool) });
+                write!(
+                    out,
+                    "{before}\n  {{\n    \"name\": {name},\n    \"messages\": [{message}],\n    \"expectedCall\": ["
+                )?;
+            }
+        }
+        let mut step = json!({ "functionName": call.tool, "arguments": loosen(&call.input, &is_redacted) });
+        if !call.navigated && call.cut.is_none() && !call.output.is_null() {
+            step["result"] = loosen(&call.output, &|value| is_redacted(value) || differs_each_run(value));
+        }
+        write!(out, "{}", format!("\n{step:#}").replace('\n', "\n      "))
+    }
+
+    fn finish(&mut self, out: &mut dyn Write, _summary: &Summary) -> io::Result<()> {
+        match self.page {
+            Some(_) => writeln!(out, "{END_OF_CASE}\n]"),
+            None => Err(io::Error::other("a test needs a call that succeeded with valid input, and none was chosen")),
+        }
+    }
+}
+
+/// Puts a matcher in place of each value that cannot be expected as it is.
+fn loosen(value: &Value, is_unknown: &dyn Fn(&Value) -> bool) -> Value {
+    match value {
+        // A redacted value may have been a number.
+        Value::String(text) if text == REDACTED => json!({ "$any": true }),
+        Value::String(_) if is_unknown(value) => json!({ "$type": "string" }),
+        _ if is_unknown(value) => json!({ "$any": true }),
+        Value::Array(items) => items.iter().map(|item| loosen(item, is_unknown)).collect(),
+        Value::Object(fields) => fields.iter().map(|(name, field)| (name, loosen(field, is_unknown))).collect(),
+        _ => value.clone(),
+    }
+}
+
+fn is_redacted(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.contains(REDACTED),
+        Value::Object(fields) => fields.keys().any(|name| name.contains(REDACTED)),
+        _ => false,
+    }
+}
+
+/// A time or a UUID; or an object that would be read as a matcher.
+fn differs_each_run(value: &Value) -> bool {
+    match value {
+        Value::String(text) => DateTime::parse_from_rfc3339(text).is_ok() || uuid::Uuid::try_parse(text).is_ok(),
+        Value::Object(fields) => !fields.is_empty() && fields.keys().all(|name| name.starts_with('$')),
+        _ => false,
+    }
+}

@@ -1,0 +1,77 @@
+//! The figures at the head of a report, gathered as its calls go by.
+
+use indexmap::IndexMap;
+
+use super::Timings;
+use super::text::{self, clip, counted};
+use crate::api::{Call, CallId, CallStatus, Time};
+
+const MAX_FAILURES: usize = 50;
+
+#[derive(Default)]
+pub struct Summary {
+    pub filter: String,
+    /// None if secrets were kept.
+    pub redactions: Option<u64>,
+    pub period: Option<(Time, Time)>,
+    pub all: Figures,
+    pub statuses: IndexMap<CallStatus, u64>,
+    /// By origin and tool.
+    pub by_tool: IndexMap<(String, String), Figures>,
+    /// By tool and message: how often, and the first such call.
+    pub failures: IndexMap<(String, String), (u64, CallId)>,
+}
+
+#[derive(Default)]
+pub struct Figures {
+    pub calls: u64,
+    pub errors: u64,
+    pub timings: Timings,
+}
+
+impl Figures {
+    fn add(&mut self, call: &Call) {
+        self.calls += 1;
+        self.errors += u64::from(call.status == CallStatus::Error);
+        if let Some(duration) = call.duration_ms {
+            self.timings.add(duration);
+        }
+    }
+}
+
+impl Summary {
+    pub fn add(&mut self, call: &Call) {
+        let (first, last) = self.period.unwrap_or((call.started_at, call.started_at));
+        self.period = Some((first.min(call.started_at), last.max(call.started_at)));
+        self.all.add(call);
+        *self.statuses.entry(call.status).or_default() += 1;
+        self.by_tool.entry((call.origin.clone(), call.tool.clone())).or_default().add(call);
+        if let Some(error) = &call.error {
+            let failure = (call.tool.clone(), clip(error.message.lines().next().unwrap_or_default(), 200).into_owned());
+            if self.failures.len() < MAX_FAILURES || self.failures.contains_key(&failure) {
+                self.failures.entry(failure).or_insert((0, call.id)).0 += 1;
+            }
+        }
+    }
+
+    /// Origin, tool and figures, busiest first.
+    pub fn tools(&self) -> Vec<(&str, &str, &Figures)> {
+        let mut tools: Vec<_> =
+            self.by_tool.iter().map(|((origin, tool), figures)| (&**origin, &**tool, figures)).collect();
+        tools.sort_by_key(|(.., figures)| std::cmp::Reverse(figures.calls));
+        tools
+    }
+
+    pub fn extent(&self) -> String {
+        let Some((first, last)) = self.period else { return "No calls.".into() };
+        let (calls, tools) = (counted(self.all.calls, "call"), counted(self.by_tool.len() as u64, "tool"));
+        format!("{calls} to {tools}, from {} to {}.", text::time(first), text::time(last))
+    }
+
+    pub fn secrecy(&self) -> String {
+        match self.redactions {
+            Some(count) => format!("{} redacted.", counted(count, "secret")),
+            None => "Not redacted: this report may hold secrets.".into(),
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! How reports word things for people.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use crate::api::{Activity, Call, Caller, CutReason, PageEvent, Time, Verdict};
+use crate::json::name_of;
+use crate::link::Link;
+
+/// The text, or its start and an ellipsis.
+pub fn clip(text: &str, chars: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(chars) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}
+
+/// Control characters, and those that change the direction of text.
+pub fn is_hidden(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Spells out the hidden characters other than line breaks and tabs.
+pub fn visible(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if is_hidden(letter) && !matches!(letter, '\n' | '\t') {
+            shown.extend(letter.escape_unicode());
+        } else {
+            shown.push(letter);
+        }
+    }
+    shown
+}
+
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn duration(milliseconds: Option<f64>) -> String {
+    match milliseconds {
+        None => "–".into(),
+        Some(ms) if ms < 9.95 => format!("{ms:.1} ms"),
+        Some(ms) if ms < 999.5 => format!("{ms:.0} ms"),
+        Some(ms) => format!("{:.1} s", ms / 1000.0),
+    }
+}
+
+pub fn time(time: Time) -> String {
+    time.format("%Y-%m-%d %H:%M:%S UTC").to_string()
+}
+
+pub fn caller(caller: &Caller) -> String {
+    let name = caller.name.as_ref().map(|name| format!(" ({name})"));
+    name_of(caller.kind) + &name.unwrap_or_default()
+}
+
+pub fn link(origin: &str, tool: Option<&str>, call: Option<&str>) -> String {
+    Link { origin: origin.into(), tool: tool.map(Into::into), call: call.map(Into::into) }.to_string()
+}
+
+/// One sentence for each thing that is special about a call.
+pub fn notes(call: &Call) -> Vec<String> {
+    let decision = call.decision.as_ref().map(|decision| {
+        let verdict = match decision.verdict {
+            Verdict::AllowedByRule => "Allowed by a rule",
+            Verdict::DeniedByRule => "Denied by a rule",
+            Verdict::AllowedByUser => "Allowed by the user",
+            Verdict::DeniedByUser => "Denied by the user",
+            Verdict::AnsweredByUser => "Answered by the user in the tool's place",
+            Verdict::Forced => "Run by hand in spite of Deny",
+            Verdict::Unanswered => "Denied for want of an answer",
+            Verdict::Withdrawn => "Withdrawn before an answer",
+        };
+        let waited = decision.waited_ms.map(|waited| format!(" after {}", duration(Some(waited))));
+        format!("{verdict}{}.", waited.unwrap_or_default())
+    });
+    let cut = call.cut.as_ref().map(|cut| match cut.reason {
+        CutReason::Size => format!("The result had {} bytes; only its start was kept.", cut.bytes),
+        CutReason::Rate => format!("The origin was flooding the log; only previews of {} bytes were kept.", cut.bytes),
+    });
+    let notes = [
+        decision,
+        call.replay_of.map(|original| format!("A replay of call {original}.")),
+        call.navigated.then(|| "The page navigated.".into()),
+        call.awaits_person.then(|| "The form waits for a person to submit it.".into()),
+        call.conversion.clone(),
+        cut,
+        call.untrusted.then(|| "The tool marks its results as untrusted content.".into()),
+        call.imported.then(|| "Imported from another report.".into()),
+    ];
+    notes.into_iter().flatten().collect()
+}
+
+/// A call's values, each under its heading.
+pub fn sections(call: &Call) -> Vec<(&'static str, String)> {
+    let pretty = |value: &Value| value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
+    let lines = |lines: Vec<String>| (!lines.is_empty()).then(|| lines.join("\n"));
+    let problems = [("input", &call.input_problems), ("result", &call.output_problems)];
+    let problems = problems.iter().flat_map(|(of, problems)| {
+        problems.iter().map(move |problem| format!("{of}{} {}", problem.path, problem.message))
+    });
+    let error = call.error.as_ref().map(|error| match &error.stack {
+        Some(stack) if stack.contains(&error.message) => stack.clone(),
+        Some(stack) => format!("{}\n{stack}", error.message),
+        None => error.message.clone(),
+    });
+    let sections = [
+        ("Input", Some(pretty(&call.input))),
+        ("Result", (!call.output.is_null()).then(|| pretty(&call.output))),
+        ("Error", error),
+        (
+            "Input before the user's edit",
+            call.decision.as_ref().and_then(|decision| decision.original_input.as_ref()).map(pretty),
+        ),
+        ("Against the schema", lines(problems.collect())),
+        ("Meanwhile in the page", lines(call.activity.iter().map(activity).collect())),
+    ];
+    sections.into_iter().filter_map(|(heading, text)| Some((heading, text?))).collect()
+}
+
+fn activity(activity: &Activity) -> String {
+    let event = match &activity.event {
+        PageEvent::Console { level, text } => format!("console.{level}: {text}"),
+        PageEvent::Request { method, url, status, failure, duration_ms } => {
+            let outcome = failure.clone().or(status.map(|status| status.to_string())).unwrap_or("pending".into());
+            let took = duration_ms.map(|took| format!(" in {}", duration(Some(took))));
+            format!("{method} {url} → {outcome}{}", took.unwrap_or_default())
+        }
+        PageEvent::Navigation { url } => format!("navigated to {url}"),
+        PageEvent::ToolCame { tool } => format!("tool registered: {tool}"),
+        PageEvent::ToolWent { tool } => format!("tool removed: {tool}"),
+        PageEvent::Dropped { count } => format!("and {count} more"),
+    };
+    format!("{:>8}  {event}", format!("+{}", duration(Some(activity.at_ms))))
+}

@@ -1,0 +1,83 @@
+//! Keeps one origin from filling the disk.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use serde_json::Value;
+
+use super::entry::{PREVIEW_CHARS, preview};
+use crate::api::{Call, CallError, Cut, CutReason, Decision};
+use crate::json;
+use crate::report::clip;
+
+const BURST_BYTES: f64 = (256 << 20) as f64;
+const BYTES_PER_SECOND: f64 = (16 << 20) as f64 / 60.0;
+/// A smaller record is hardly more than its previews, and is always kept whole.
+const FREE_BYTES: usize = 2048;
+
+/// What each origin has spent and not yet earned back, and when that was.
+#[derive(Clone, Default)]
+pub struct Allowances(HashMap<String, (f64, Instant)>);
+
+impl Allowances {
+    pub fn spend(&mut self, origin: &str, bytes: usize, now: Instant) -> bool {
+        if bytes <= FREE_BYTES {
+            return true;
+        }
+        let owed = |(spent, at): &(f64, Instant)| spent - (now - *at).as_secs_f64() * BYTES_PER_SECOND;
+        self.0.retain(|_, account| owed(account) > 0.0);
+        let spent = self.0.get(origin).map_or(0.0, owed) + bytes as f64;
+        if spent <= BURST_BYTES {
+            self.0.insert(origin.to_owned(), (spent, now));
+        }
+        spent <= BURST_BYTES
+    }
+}
+
+/// The call with only the start of all that its page could make large.
+pub fn previews_of(call: &Call) -> Call {
+    let start = |text: &str| clip(text, PREVIEW_CHARS).into_owned();
+    let shorten = |value: &Value| if value.is_null() { Value::Null } else { preview(value).into() };
+    let output_bytes = call.cut.as_ref().map_or_else(|| json::size(&call.output), |cut| cut.bytes);
+    let mut short = Call {
+        uid: call.uid.clone(),
+        origin: call.origin.clone(),
+        url: start(&call.url),
+        page: call.page.clone(),
+        tool: start(&call.tool),
+        caller: call.caller.clone(),
+        input: shorten(&call.input),
+        output: shorten(&call.output),
+        error: call.error.as_ref().map(|error| CallError { message: start(&error.message), stack: None }),
+        input_problems: call.input_problems.iter().take(1).cloned().collect(),
+        output_problems: Vec::new(),
+        conversion: call.conversion.as_deref().map(start),
+        cut: Some(Cut { reason: CutReason::Rate, bytes: json::size(&call.input) + output_bytes }),
+        decision: call.decision.as_ref().map(|decision| Decision { original_input: None, ..*decision }),
+        activity: Vec::new(),
+        definition: None,
+        ..*call
+    };
+    for problem in &mut short.input_problems {
+        (problem.path, problem.message) = (start(&problem.path), start(&problem.message));
+    }
+    short
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn an_origin_spends_its_own_allowance_and_earns_it_back() {
+        let (mut allowances, now) = (Allowances::default(), Instant::now());
+        assert!(allowances.spend("a", 256 << 20, now));
+        assert!(!allowances.spend("a", 1 << 20, now));
+        assert!(allowances.spend("a", FREE_BYTES, now));
+        assert!(allowances.spend("b", 1 << 20, now));
+        assert!(allowances.spend("a", 15 << 20, now + Duration::from_secs(60)));
+        assert!(!allowances.spend("a", 2 << 20, now + Duration::from_secs(60)));
+    }
+}

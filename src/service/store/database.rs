@@ -1,0 +1,159 @@
+//! Opening the file, and what can be wrong with it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use sqlx::migrate::{MigrateError, Migrator};
+use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
+use sqlx::{ConnectOptions, SqliteConnection, SqlitePool};
+use tokio::sync::Mutex;
+
+use super::writer::Writer;
+use crate::api::{CallId, Error};
+
+/// The stored format. Each migration sets `user_version` to its own number.
+pub const FORMAT_VERSION: i64 = 1;
+static MIGRATOR: Migrator = sqlx::migrate!("src/service/store/migrations");
+
+pub struct Database {
+    /// Its turns are fair, so live calls get between the steps of a long import or deletion.
+    pub writer: Mutex<Writer>,
+    pub readers: SqlitePool,
+    pub last_id: CallId,
+}
+
+impl Database {
+    pub async fn open(path: &Path) -> Result<Self, Fault> {
+        create_private(path)?;
+        let options = SqliteConnectOptions::new()
+            .filename(path)
+            .busy_timeout(Duration::from_millis(250))
+            .disable_statement_logging();
+        let mut connection = options.connect().await?;
+        migrate(&mut connection).await?;
+        let last_id = "SELECT ifnull(max(seq), 0) FROM sqlite_sequence WHERE name = 'calls'";
+        let last_id = sqlx::query_scalar(last_id).fetch_one(&mut connection).await?;
+        let pool = SqlitePoolOptions::new().max_connections(4).test_before_acquire(false);
+        let readers = pool.idle_timeout(None).max_lifetime(None).connect_lazy_with(options.pragma("query_only", "on"));
+        Ok(Self { writer: Mutex::new(Writer::new(connection)), readers, last_id })
+    }
+
+    pub async fn close(&self) {
+        self.readers.close().await;
+        self.writer.lock().await.close().await;
+    }
+}
+
+/// SQLite gives its other files the mode of this one.
+fn create_private(path: &Path) -> Result<(), Fault> {
+    if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
+        return Err(Fault::ReadOnly);
+    }
+    let mut options = std::fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    match options.write(true).create_new(true).open(path) {
+        Err(cause) if cause.kind() != std::io::ErrorKind::AlreadyExists => Err(Fault::Io(cause.to_string())),
+        _ => Ok(()),
+    }
+}
+
+async fn migrate(connection: &mut SqliteConnection) -> Result<(), Fault> {
+    let look = "SELECT user_version, (SELECT count(*) FROM sqlite_schema WHERE tbl_name != '_sqlx_migrations')
+        FROM pragma_user_version";
+    match sqlx::query_as::<_, (i64, i64)>(look).fetch_one(&mut *connection).await? {
+        // An empty file has nothing to lose, and waiting for the disk would slow the first start.
+        (0, 0) => {
+            let fresh = "PRAGMA synchronous = off; PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal";
+            sqlx::raw_sql(fresh).execute(&mut *connection).await?;
+        }
+        (0, _) => return Err(Fault::Damaged("it is another program's database".into())),
+        (version, _) if version > FORMAT_VERSION => return Err(Fault::Newer(version)),
+        _ => {}
+    }
+    MIGRATOR.run_direct(None, &mut *connection, false).await?;
+    let settings = "PRAGMA synchronous = normal; PRAGMA secure_delete = on; PRAGMA temp_store = memory;
+        PRAGMA journal_size_limit = 8388608";
+    sqlx::raw_sql(settings).execute(connection).await?;
+    Ok(())
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fault {
+    Locked,
+    Full,
+    ReadOnly,
+    Io(String),
+    Damaged(String),
+    Newer(i64),
+    Closed,
+    /// The request is at fault, not the database.
+    Request(Error),
+}
+
+impl Fault {
+    /// Trying again cannot help, and could do harm.
+    pub fn is_lasting(&self) -> bool {
+        matches!(self, Self::ReadOnly | Self::Damaged(_) | Self::Newer(_))
+    }
+
+    pub fn explain(&self, path: &Path) -> Error {
+        const RESTART: &str = "then run `webmcp stop`";
+        let cause = match self {
+            Self::Request(error) => return error.clone(),
+            Self::Closed => "is closed, as the service is stopping. Try again".into(),
+            Self::Locked => {
+                format!("is locked by another program. Close that program; if this message stays, {RESTART}")
+            }
+            Self::Full => {
+                format!("cannot grow, as the disk is full. Free some space; if this message stays, {RESTART}")
+            }
+            Self::ReadOnly => format!("is read-only. Make it and its folder writable, {RESTART}"),
+            Self::Io(cause) => format!("cannot be used ({cause}). Check the disk's space and permissions, {RESTART}"),
+            Self::Damaged(cause) => format!("is damaged ({cause}). Move it aside to start a new log, {RESTART}"),
+            Self::Newer(version) => format!(
+                "has format {version}, newer than this version's {FORMAT_VERSION}. \
+                 Upgrade WebMCP Inspector or move the file aside, {RESTART}"
+            ),
+        };
+        Error::failed(format!("The log {} {cause}.", path.display()))
+    }
+}
+
+impl From<sqlx::Error> for Fault {
+    fn from(error: sqlx::Error) -> Self {
+        let sqlx::Error::Database(cause) = &error else {
+            return if matches!(error, sqlx::Error::PoolClosed) { Self::Closed } else { Self::Io(error.to_string()) };
+        };
+        // SQLite's primary result codes.
+        match cause.code().and_then(|code| code.parse::<u32>().ok()).map(|code| code & 0xff) {
+            Some(5 | 6) => Self::Locked,
+            Some(8) => Self::ReadOnly,
+            Some(11 | 26) => Self::Damaged(cause.message().into()),
+            Some(13) => Self::Full,
+            _ => Self::Io(cause.message().into()),
+        }
+    }
+}
+
+impl From<MigrateError> for Fault {
+    fn from(error: MigrateError) -> Self {
+        match error {
+            MigrateError::Execute(cause) | MigrateError::ExecuteMigration(cause, _) => cause.into(),
+            MigrateError::VersionMissing(version) => Self::Newer(version),
+            other => Self::Damaged(other.to_string()),
+        }
+    }
+}
+
+impl From<serde_json::Error> for Fault {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Request(Error::failed(format!("A record in the log cannot be read ({error}). Forget that call.")))
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::Request(error)
+    }
+}

@@ -1,0 +1,167 @@
+//! A call as it is stored.
+
+use std::sync::Arc;
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::Value;
+
+use super::words;
+use crate::api::{Call, CallError, CallId, CallStatus, CallerKind, Definition};
+use crate::report::clip;
+
+pub const PREVIEW_CHARS: usize = 160;
+
+/// What `is:` asks about. The numbers are stored, as bits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mark {
+    BrokeSchema = 1,
+    Navigated = 2,
+    AwaitsPerson = 4,
+    Imported = 8,
+    Replay = 16,
+    Cut = 32,
+}
+
+impl Mark {
+    pub fn is_in(self, marks: i64) -> bool {
+        marks & self as i64 != 0
+    }
+
+    fn all_of(call: &Call) -> i64 {
+        let marks = [
+            (Self::BrokeSchema, !call.input_problems.is_empty()),
+            (Self::Navigated, call.navigated),
+            (Self::AwaitsPerson, call.awaits_person),
+            (Self::Imported, call.imported),
+            (Self::Replay, call.replay_of.is_some()),
+            (Self::Cut, call.cut.is_some()),
+        ];
+        marks.into_iter().filter(|(_, holds)| *holds).map(|(mark, _)| mark as i64).sum()
+    }
+}
+
+/// What the calls of a series share, apart from their definition.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Likeness {
+    pub origin: String,
+    pub tool: String,
+    pub caller_kind: CallerKind,
+    pub caller_name: Option<String>,
+    pub status: CallStatus,
+    pub marks: i64,
+    pub pace: Option<u64>,
+}
+
+pub struct Entry {
+    pub id: CallId,
+    pub likeness: Likeness,
+    pub definition: Option<Arc<Definition>>,
+    pub started: i64,
+    pub duration: Option<f64>,
+    pub uid: String,
+    pub output_chars: usize,
+    pub input_preview: String,
+    pub result_preview: String,
+    pub words: String,
+    pub body: String,
+}
+
+impl Entry {
+    pub fn new(call: &Call, body: String) -> Self {
+        let duration = call.duration_ms.filter(|duration| duration.is_finite());
+        let result_preview = match &call.error {
+            Some(error) => clip(&error.message, PREVIEW_CHARS).into_owned(),
+            None if call.output.is_null() => String::new(),
+            None => preview(texts(&call.output).and_then(|mut texts| texts.next()).unwrap_or(&call.output)),
+        };
+        Self {
+            id: call.id,
+            likeness: Likeness {
+                origin: call.origin.clone(),
+                tool: call.tool.clone(),
+                caller_kind: call.caller.kind,
+                caller_name: call.caller.name.clone(),
+                status: call.status,
+                marks: Mark::all_of(call),
+                pace: duration.map(pace),
+            },
+            definition: call.definition.clone(),
+            started: call.started_at.timestamp_millis(),
+            duration,
+            uid: call.uid.clone(),
+            output_chars: call.cut.as_ref().map_or_else(|| output_chars(&call.output), |cut| cut.bytes),
+            input_preview: preview(&call.input),
+            result_preview,
+            words: words::of_call(call),
+            body,
+        }
+    }
+}
+
+/// The next of 1, 2, 5, 10, 20…: people filter by round numbers, which then split no series.
+fn pace(duration: f64) -> u64 {
+    let mut steps = (0..12).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
+    steps.find(|step| duration <= *step as f64).unwrap_or(1 << 50)
+}
+
+/// The texts of a result made of MCP content blocks.
+fn texts(output: &Value) -> Option<impl Iterator<Item = &Value>> {
+    let blocks = output.get("content")?.as_array()?;
+    blocks.iter().all(|block| block["type"] == "text").then(|| blocks.iter().map(|block| &block["text"]))
+}
+
+/// How much an agent has to read; 0 if the tool returned nothing.
+fn output_chars(output: &Value) -> usize {
+    match (output, texts(output)) {
+        (_, Some(texts)) => texts.map(output_chars).sum(),
+        (Value::Null, _) => 0,
+        // The browser's words for `undefined` and for the empty string.
+        (Value::String(text), _) if text == "undefined" || text == "Operation succeeded" => 0,
+        (Value::String(text), _) => text.chars().count(),
+        (Value::Object(fields), _) if fields.is_empty() => 0,
+        _ => crate::json::size(output),
+    }
+}
+
+/// The start of a string, or of any other value's JSON text.
+pub fn preview(value: &Value) -> String {
+    if let Value::String(text) = value {
+        return clip(text, PREVIEW_CHARS).into_owned();
+    }
+    let mut start = std::io::Cursor::new([0; 4 * (PREVIEW_CHARS + 2)]);
+    // Writing fails, and so stops, once the buffer is full.
+    _ = serde_json::to_writer(&mut start, value);
+    clip(&String::from_utf8_lossy(&start.get_ref()[..start.position() as usize]), PREVIEW_CHARS).into_owned()
+}
+
+/// The call's JSON, without its definition and the fields that are at their default.
+pub fn body(call: &Call) -> String {
+    struct Body<'a>(&'a Call);
+    impl Serialize for Body<'_> {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            let (mut map, default) = (serializer.serialize_map(None)?, Call::default());
+            macro_rules! write_fields {
+                ($($field:ident $name:literal)*) => {
+                    let Call { $($field,)* definition: _ } = self.0;
+                    $(if *$field != default.$field { map.serialize_entry($name, $field)?; })*
+                };
+            }
+            write_fields! {
+                id "id" uid "uid" started_at "startedAt" duration_ms "durationMs" origin "origin" url "url"
+                page "page" tool "tool" caller "caller" status "status" input "input" output "output" error "error"
+                navigated "navigated" awaits_person "awaitsPerson" input_problems "inputProblems"
+                output_problems "outputProblems" conversion "conversion" cut "cut" decision "decision"
+                activity "activity" replay_of "replayOf" imported "imported" untrusted "untrusted"
+            }
+            map.end()
+        }
+    }
+    serde_json::to_string(&Body(call)).expect("a call is JSON")
+}
+
+/// Settles a call that will never be heard of again.
+pub fn lose(call: &mut Call, why: &str) {
+    call.status = CallStatus::Lost;
+    call.awaits_person = false;
+    call.error = Some(CallError { message: why.into(), stack: None });
+}

@@ -1,0 +1,94 @@
+//! The words by which a call is found. The same function splits what is stored and what is searched for.
+
+use serde_json::Value;
+
+use super::entry::Likeness;
+use crate::api::{Call, PageEvent};
+use crate::json::name_of;
+
+/// A private-use character: a word to the index, and never one to [`split`]. Every call has it, alone and before
+/// the number of its series. It also stands between values, so that no phrase spans two of them.
+pub const MARKER: char = '\u{e000}';
+
+/// Lower-case words, each after a space. Scripts that write no spaces get a word for each character.
+pub fn split(text: &str) -> String {
+    let mut words = String::new();
+    push(&mut words, text);
+    words
+}
+
+fn push(words: &mut String, text: &str) {
+    let mut in_word = false;
+    for letter in text.chars() {
+        let stands_alone =
+            matches!(letter, '\u{e00}'..='\u{eff}' | '\u{2e80}'..='\u{9fff}' | '\u{20000}'..='\u{3ffff}');
+        let is_accent = matches!(letter, '\u{300}'..='\u{36f}');
+        if letter.is_alphanumeric() {
+            if !in_word || stands_alone {
+                words.push(' ');
+            }
+            if letter.is_ascii() {
+                words.push(letter.to_ascii_lowercase())
+            } else {
+                words.extend(letter.to_lowercase())
+            }
+        }
+        in_word = (letter.is_alphanumeric() && !stands_alone) || (is_accent && in_word);
+    }
+}
+
+fn push_apart(words: &mut String, text: &str) {
+    push(words, text);
+    words.extend([' ', MARKER]);
+}
+
+fn push_value(words: &mut String, value: &Value) {
+    match value {
+        Value::Null => {}
+        Value::String(text) if is_encoded_file(text) => {}
+        Value::String(text) => push_apart(words, text),
+        Value::Array(items) => items.iter().for_each(|item| push_value(words, item)),
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                push(words, name);
+                push_value(words, field);
+            }
+        }
+        other => push_apart(words, &other.to_string()),
+    }
+}
+
+fn is_encoded_file(text: &str) -> bool {
+    text.len() > 4096 && text.bytes().skip(128).all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
+}
+
+pub fn of_series(likeness: &Likeness) -> String {
+    let mut words = String::new();
+    let mut humps = String::new();
+    for letter in likeness.tool.chars() {
+        humps.extend(letter.is_uppercase().then_some(' ').into_iter().chain([letter]));
+    }
+    let humps = if humps == likeness.tool { "" } else { &humps };
+    let caller = likeness.caller_name.as_deref().unwrap_or_default();
+    for text in [&likeness.tool, humps, &likeness.origin, caller, &name_of(likeness.status)] {
+        if !text.is_empty() {
+            push_apart(&mut words, text);
+        }
+    }
+    words
+}
+
+pub fn of_call(call: &Call) -> String {
+    let mut words = String::new();
+    push_value(&mut words, &call.input);
+    push_value(&mut words, &call.output);
+    if let Some(error) = &call.error {
+        push_apart(&mut words, &error.message);
+    }
+    for activity in &call.activity {
+        if let PageEvent::Console { text, .. } | PageEvent::Request { url: text, .. } = &activity.event {
+            push_apart(&mut words, text);
+        }
+    }
+    words
+}

@@ -1,0 +1,229 @@
+//! The one connection that writes.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+use std::time::Instant;
+
+use sha2::{Digest, Sha256};
+use sqlx::{Connection, QueryBuilder, SqliteConnection};
+
+use super::allowance::{Allowances, previews_of};
+use super::database::Fault;
+use super::entry::{self, Entry, Likeness};
+use super::words::{self, MARKER};
+use crate::api::{Call, CallId, Definition};
+use crate::json::name_of;
+use crate::report::Timings;
+
+/// SQLite takes 32,766 values in a statement.
+const ROWS_PER_STATEMENT: usize = 2000;
+const REMEMBERED: usize = 4096;
+
+pub struct Writer {
+    connection: Option<SqliteConnection>,
+    known: Known,
+    allowances: Allowances,
+}
+
+/// Rows that are known to be in the database.
+#[derive(Default)]
+pub struct Known {
+    /// By address, which the weak pointer keeps from being reused.
+    definitions: HashMap<usize, (Weak<Definition>, i64)>,
+    /// The id of each series, and the words that it adds to its calls.
+    series: HashMap<(Likeness, Option<i64>), (i64, String)>,
+}
+
+impl Writer {
+    pub fn new(connection: SqliteConnection) -> Self {
+        Self { connection: Some(connection), known: Known::default(), allowances: Allowances::default() }
+    }
+
+    pub fn connection(&mut self) -> Result<&mut SqliteConnection, Fault> {
+        self.connection.as_mut().ok_or(Fault::Closed)
+    }
+
+    pub async fn close(&mut self) {
+        if let Some(connection) = self.connection.take() {
+            _ = connection.close().await;
+        }
+    }
+
+    pub async fn transaction<T>(
+        &mut self,
+        work: impl AsyncFnOnce(&mut SqliteConnection, &mut Known) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let connection = self.connection.as_mut().ok_or(Fault::Closed)?;
+        // By hand, as sqlx loses count of its transactions when a full disk makes SQLite roll one back.
+        sqlx::query("BEGIN IMMEDIATE").execute(&mut *connection).await?;
+        let done = async {
+            let done = work(connection, &mut self.known).await?;
+            sqlx::query("COMMIT").execute(&mut *connection).await?;
+            Ok(done)
+        };
+        let done = done.await;
+        if done.is_err() {
+            _ = sqlx::query("ROLLBACK").execute(connection).await;
+        }
+        if done.is_err() || self.known.series.len() + self.known.definitions.len() > REMEMBERED {
+            self.known = Known::default();
+        }
+        done
+    }
+
+    /// Writes live calls over their earlier states.
+    pub async fn record(&mut self, calls: &[Arc<Call>]) -> Result<(), Fault> {
+        let (mut allowances, now) = (self.allowances.clone(), Instant::now());
+        self.transaction(async |connection, known| {
+            remove(connection, &calls.iter().map(|call| call.id).collect::<Vec<_>>()).await?;
+            let mut entries = Vec::with_capacity(calls.len());
+            for call in calls {
+                let body = entry::body(call);
+                let mut bytes = body.len();
+                if let Some(definition) = &call.definition
+                    && known.find_definition(connection, definition).await?.is_none()
+                {
+                    bytes += serde_json::to_string(definition)?.len();
+                }
+                entries.push(if allowances.spend(&call.origin, bytes, now) {
+                    Entry::new(call, body)
+                } else {
+                    let short = previews_of(call);
+                    Entry::new(&short, entry::body(&short))
+                });
+            }
+            insert(connection, known, entries).await
+        })
+        .await?;
+        self.allowances = allowances;
+        Ok(())
+    }
+}
+
+pub async fn insert(
+    connection: &mut SqliteConnection,
+    known: &mut Known,
+    mut entries: Vec<Entry>,
+) -> Result<(), Fault> {
+    for entries in entries.chunks_mut(ROWS_PER_STATEMENT) {
+        let mut series = Vec::with_capacity(entries.len());
+        for entry in entries.iter_mut() {
+            let (id, words) = known.series_of(connection, entry).await?;
+            series.push(*id);
+            entry.words.push_str(words);
+        }
+        let mut calls = QueryBuilder::new("INSERT INTO calls ");
+        calls.push_values(entries.iter_mut().zip(series), |mut row, (entry, series)| {
+            row.push_bind(entry.id).push_bind(series).push_bind(entry.started);
+            row.push_bind(entry.duration).push_bind(entry.duration.map(Timings::bin));
+            row.push_bind(std::mem::take(&mut entry.uid)).push_bind(entry.output_chars as i64);
+            for text in [&mut entry.input_preview, &mut entry.result_preview, &mut entry.body] {
+                row.push_bind(std::mem::take(text));
+            }
+        });
+        calls.build().persistent(false).execute(&mut *connection).await?;
+        tally(connection, &serde_json::to_string(&entries.iter().map(|entry| entry.id).collect::<Vec<_>>())?, 1)
+            .await?;
+
+        let mut search = QueryBuilder::new("INSERT INTO search (rowid, words) ");
+        search.push_values(entries, |mut row, entry| {
+            row.push_bind(entry.id).push_bind(std::mem::take(&mut entry.words));
+        });
+        search.build().persistent(false).execute(&mut *connection).await?;
+    }
+    Ok(())
+}
+
+/// Removes those of these calls that exist, and returns their number.
+pub async fn remove(connection: &mut SqliteConnection, ids: &[CallId]) -> Result<u64, Fault> {
+    let present = "SELECT json_group_array(id) FROM calls WHERE id IN (SELECT value FROM json_each(?))";
+    let ids: String = sqlx::query_scalar(present).bind(serde_json::to_string(ids)?).fetch_one(&mut *connection).await?;
+    if ids == "[]" {
+        return Ok(0);
+    }
+    tally(connection, &ids, -1).await?;
+    let unindex = "DELETE FROM search WHERE rowid IN (SELECT value FROM json_each(?))";
+    sqlx::query(unindex).bind(&ids).execute(&mut *connection).await?;
+    let delete = "DELETE FROM calls WHERE id IN (SELECT value FROM json_each(?))";
+    Ok(sqlx::query(delete).bind(&ids).execute(connection).await?.rows_affected())
+}
+
+async fn tally(connection: &mut SqliteConnection, ids: &str, sign: i64) -> Result<(), Fault> {
+    sqlx::query(include_str!("tally.sql")).bind(ids).bind(sign).execute(connection).await?;
+    Ok(())
+}
+
+pub fn digest(definition: &Definition) -> Vec<u8> {
+    Sha256::digest(serde_json::to_vec(definition).expect("a definition is JSON")).to_vec()
+}
+
+impl Known {
+    async fn find_definition(
+        &mut self,
+        connection: &mut SqliteConnection,
+        definition: &Arc<Definition>,
+    ) -> Result<Option<i64>, Fault> {
+        let address = Arc::as_ptr(definition) as usize;
+        if let Some((_, id)) = self.definitions.get(&address) {
+            return Ok(Some(*id));
+        }
+        let find = sqlx::query_scalar("SELECT id FROM definitions WHERE digest = ?").bind(digest(definition));
+        let id = find.fetch_optional(connection).await?;
+        self.definitions.extend(id.map(|id| (address, (Arc::downgrade(definition), id))));
+        Ok(id)
+    }
+
+    async fn definition(
+        &mut self,
+        connection: &mut SqliteConnection,
+        definition: &Arc<Definition>,
+    ) -> Result<i64, Fault> {
+        if let Some(id) = self.find_definition(connection, definition).await? {
+            return Ok(id);
+        }
+        let add = sqlx::query("INSERT INTO definitions (digest, json) VALUES (?, ?)").bind(digest(definition));
+        Ok(add.bind(serde_json::to_string(definition)?).execute(connection).await?.last_insert_rowid())
+    }
+
+    async fn series_of(&mut self, connection: &mut SqliteConnection, entry: &Entry) -> Result<&(i64, String), Fault> {
+        use std::collections::hash_map::Entry::{Occupied, Vacant};
+
+        let definition = match &entry.definition {
+            Some(definition) => Some(self.definition(connection, definition).await?),
+            None => None,
+        };
+        Ok(match self.series.entry((entry.likeness.clone(), definition)) {
+            Occupied(known) => known.into_mut(),
+            Vacant(place) => place.insert(find_or_add_series(connection, &entry.likeness, definition).await?),
+        })
+    }
+}
+
+async fn find_or_add_series(
+    connection: &mut SqliteConnection,
+    likeness: &Likeness,
+    definition: Option<i64>,
+) -> Result<(i64, String), Fault> {
+    const FIND_OR_ADD: &str = "
+        INSERT OR IGNORE INTO tools (origin, name) VALUES (?1, ?2);
+        INSERT INTO series (id, tool, definition, caller_kind, caller_name, status, marks, pace, words)
+        SELECT (
+            SELECT id FROM series WHERE tool = tools.id AND definition IS ?3 AND caller_kind = ?4
+                AND caller_name IS ?5 AND status = ?6 AND marks = ?7 AND pace IS ?8
+        ), id, ?3, ?4, ?5, ?6, ?7, ?8, ?9 FROM tools WHERE origin = ?1 AND name = ?2
+        ON CONFLICT DO UPDATE SET calls = calls RETURNING id";
+    let words = words::of_series(likeness);
+    let id: i64 = sqlx::query_scalar(FIND_OR_ADD)
+        .bind(&likeness.origin)
+        .bind(&likeness.tool)
+        .bind(definition)
+        .bind(name_of(likeness.caller_kind))
+        .bind(&likeness.caller_name)
+        .bind(name_of(likeness.status))
+        .bind(likeness.marks)
+        .bind(likeness.pace.map(|pace| pace as f64))
+        .bind(&words)
+        .fetch_one(connection)
+        .await?;
+    Ok((id, format!("{words} {MARKER}{id}")))
+}

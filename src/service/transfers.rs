@@ -1,0 +1,125 @@
+//! Exports and imports: between the log and files, off the service's thread, with their progress.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{BufWriter, Seek};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+use tokio::runtime::Handle;
+
+use super::store::{Store, apart};
+use crate::api::{Call, Context, Error, Export, Exported, Import, Imported, Result, Transfer};
+use crate::report::{self, Report};
+
+/// An import commits after this many calls or bytes, whichever comes first.
+const STEP_CALLS: usize = 500;
+const STEP_BYTES: u64 = 4 << 20;
+
+#[derive(Default)]
+pub struct Transfers {
+    under_way: Mutex<Vec<Progress>>,
+    /// Two imports of one report must not both find its calls missing.
+    import_turn: Arc<tokio::sync::Mutex<()>>,
+}
+
+/// Refers to a transfer for as long as its client waits for it.
+#[derive(Clone)]
+struct Progress(Weak<Mutex<Transfer>>);
+
+impl Progress {
+    fn set(&self, share: f64) -> Result<()> {
+        self.0.upgrade().ok_or_else(|| Error::failed("The client left."))?.lock().progress = share.min(1.0);
+        Ok(())
+    }
+}
+
+impl Transfers {
+    pub async fn export(&self, store: &Store, op: Export) -> Result<Exported> {
+        let (_transfer, progress) = self.begin(&op.path);
+        let store = store.clone();
+        apart(async move || export(&store, op, &progress).await).await
+    }
+
+    pub async fn import(&self, store: &Store, op: Import) -> Result<Imported> {
+        let (_transfer, progress) = self.begin(&op.path);
+        let (store, turn) = (store.clone(), self.import_turn.clone().lock_owned().await);
+        let import = tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+            import(&store, &op.path, &progress)
+        });
+        import.await.context("The import stopped")?
+    }
+
+    pub fn list(&self) -> Vec<Transfer> {
+        self.under_way.lock().iter().filter_map(|progress| Some(progress.0.upgrade()?.lock().clone())).collect()
+    }
+
+    fn begin(&self, path: &Path) -> (Arc<Mutex<Transfer>>, Progress) {
+        let transfer = Arc::new(Mutex::new(Transfer { path: path.to_owned(), progress: 0.0 }));
+        let progress = Progress(Arc::downgrade(&transfer));
+        let mut under_way = self.under_way.lock();
+        under_way.retain(|progress| progress.0.strong_count() > 0);
+        under_way.push(progress.clone());
+        (transfer, progress)
+    }
+}
+
+async fn export(store: &Store, op: Export, progress: &Progress) -> Result<Exported> {
+    let attempt = format!("Cannot write {}", op.path.display());
+    let refuse = |why: &dyn std::fmt::Display| Error::bad_input(format!("{attempt}: {why}. Choose another path."));
+    // A link is followed, not replaced.
+    let path: PathBuf = dunce::canonicalize(&op.path).unwrap_or(op.path.clone());
+    if path == store.path() || path.metadata().is_ok_and(|old| !old.is_file() || old.permissions().readonly()) {
+        return Err(refuse(&"that is not a file that a report may replace"));
+    }
+    let folder = path.parent().filter(|folder| folder.is_dir()).ok_or_else(|| refuse(&"its folder does not exist"))?;
+    let draft =
+        tempfile::Builder::new().prefix(".webmcp-").tempfile_in(folder).map_err(|cause| refuse(&cause.kind()))?;
+
+    let (out, keep_secrets) = (BufWriter::with_capacity(1 << 16, draft.as_file()), op.keep_secrets == Some(true));
+    let mut report = Report::new(out, op.format, &op.filter, keep_secrets, folder).context(&attempt)?;
+    let add = |call, share| progress.set(share).and_then(|()| report.add(call).context(&attempt));
+    store.each(&op.filter, op.ids, add).await?;
+    let exported = report.finish().context(&attempt)?;
+    draft.as_file().sync_all().context(&attempt)?;
+    draft.persist(&path).context(&attempt)?;
+    Ok(exported)
+}
+
+/// Reads the file twice, so that a bad line is found before anything changes.
+fn import(store: &Store, path: &Path, progress: &Progress) -> Result<Imported> {
+    let name = path.display().to_string();
+    let refuse = |why: &dyn std::fmt::Display| Error::bad_input(format!("Cannot read {name}: {why}."));
+    let metadata = path.metadata().map_err(|cause| refuse(&cause))?;
+    if !metadata.is_file() {
+        return Err(refuse(&"it is not a file"));
+    }
+    let file = File::open(path).map_err(|cause| refuse(&cause))?;
+    let position = || (&file).stream_position().map_err(|cause| refuse(&cause));
+    let share = |bytes: u64| bytes as f64 / metadata.len() as f64;
+
+    let (mut count, mut replayed) = (0, HashSet::new());
+    report::read(&file, &name, |call| {
+        count += 1;
+        replayed.extend(call.replay_of);
+        progress.set(0.3 * share(position()?))
+    })?;
+    (&file).rewind().map_err(|cause| refuse(&cause))?;
+
+    let runtime = Handle::current();
+    let mut importer = runtime.block_on(store.begin_import(count, replayed))?;
+    let (mut step, mut committed): (Vec<Call>, _) = (Vec::new(), 0);
+    let read = report::read(&file, &name, |call| {
+        step.push(call);
+        let position = position()?;
+        if step.len() >= STEP_CALLS || position - committed >= STEP_BYTES {
+            committed = position;
+            runtime.block_on(importer.add(std::mem::take(&mut step)))?;
+        }
+        progress.set(0.3 + 0.7 * share(position))
+    });
+    let read = read.and_then(|()| runtime.block_on(importer.add(step)));
+    runtime.block_on(importer.finish(read))
+}
