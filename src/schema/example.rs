@@ -1,6 +1,6 @@
 //! Makes a value that a schema accepts: the most natural one first, then varied ones until one passes.
 
-use chrono::{Days, Local};
+use chrono::{Days, Local, NaiveDate};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use serde_json::{Map, Value, json};
@@ -21,8 +21,7 @@ pub fn example(schema: &Value) -> Value {
     let mut best = (usize::MAX, json!({}));
     let _ = meter::within(json::size(schema), || {
         for attempt in 0..ATTEMPTS {
-            let mut maker = Maker { random: StdRng::seed_from_u64(attempt as u64), attempt, room: MAX_SIZE };
-            let Some(value) = maker.value(Shape::of(schema), 0, 0) else { continue };
+            let Some(value) = Maker::new(attempt).value(Shape::of(schema), 0, 0) else { continue };
             let problems = validator.as_ref().map_or(0, |v| v.check(&value).map_or(0, |problems| problems.len()));
             if problems < best.0 {
                 best = (problems, value);
@@ -35,6 +34,15 @@ pub fn example(schema: &Value) -> Value {
     best.1
 }
 
+/// The first value that comes to mind for a part of a schema, unchecked.
+pub fn plain_example(shape: &Shape) -> Option<Value> {
+    meter::within(0, || Maker::new(0).value(shape.clone(), 1, 0)).ok()?
+}
+
+pub fn tomorrow() -> NaiveDate {
+    Local::now().date_naive() + Days::new(1)
+}
+
 struct Maker {
     random: StdRng,
     attempt: usize,
@@ -42,6 +50,10 @@ struct Maker {
 }
 
 impl Maker {
+    fn new(attempt: usize) -> Self {
+        Self { random: StdRng::seed_from_u64(attempt as u64), attempt, room: MAX_SIZE }
+    }
+
     /// `nth` varies the value, for the items of one array.
     fn value(&mut self, mut shape: Shape, depth: usize, nth: usize) -> Option<Value> {
         meter::spend(16);
@@ -189,11 +201,11 @@ fn implied_type(shape: &Shape, depth: usize) -> &'static str {
 }
 
 fn formatted(format: &str, nth: usize) -> Option<String> {
-    let tomorrow = Local::now().date_naive() + Days::new(nth as u64 + 1);
+    let day = tomorrow() + Days::new(nth as u64);
     let suffix = if nth == 0 { String::new() } else { nth.to_string() };
     Some(match format {
-        "date" => tomorrow.to_string(),
-        "date-time" => format!("{tomorrow}T12:00:00Z"),
+        "date" => day.to_string(),
+        "date-time" => format!("{day}T12:00:00Z"),
         "time" => format!("12:{:02}:00Z", nth % 60),
         "clock" => format!("12:{:02}", nth % 60),
         "duration" => format!("PT{}H", nth + 1),

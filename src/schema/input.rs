@@ -117,11 +117,11 @@ impl<'de> Visitor<'de> for Suspects {
     }
 
     fn visit_u64<E: serde::de::Error>(self, number: u64) -> Result<Self, E> {
-        self.visit_f64(number as f64)
+        if number as f64 as i128 == i128::from(number) { Ok(self) } else { self.visit_f64(number as f64) }
     }
 
     fn visit_i64<E: serde::de::Error>(self, number: i64) -> Result<Self, E> {
-        self.visit_f64(number as f64)
+        if number as f64 as i128 == i128::from(number) { Ok(self) } else { self.visit_f64(number as f64) }
     }
 
     fn visit_f64<E>(self, number: f64) -> Result<Self, E> {

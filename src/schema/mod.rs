@@ -14,6 +14,8 @@ mod validator;
 use std::fmt;
 
 pub use example::example;
+pub(crate) use example::{plain_example, tomorrow};
+pub(crate) use meter::within;
 pub use input::check_input;
 pub(crate) use pattern::Pattern;
 pub(crate) use shape::{Bound, Shape};

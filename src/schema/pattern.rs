@@ -1,10 +1,12 @@
 //! JavaScript's regular expressions: matched under the meter, and used to make strings.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use parking_lot::Mutex;
 use rand::Rng;
 use rand::seq::IndexedRandom;
+use regex::{Captures, Regex};
 use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson;
 use regex_syntax::hir::{Class, Hir, HirKind};
@@ -39,6 +41,7 @@ impl Pattern {
             return Err(refusal("is too long"));
         }
         let (flags, body) = pattern.split_at(if pattern.starts_with("(?i)") { 4 } else { 0 });
+        let body = &modernize(body);
         if let Ok(source) = jsonschema_regex::to_standard_regex(body).map(|body| format!("{flags}{body}"))
             && let Ok(automaton) = DFA::builder()
                 .configure(DFA::config().cache_capacity(256 << 10).skip_cache_capacity_check(true))
@@ -87,6 +90,26 @@ impl Pattern {
         });
         tries.into_iter().find(|text| wanted(text) && self.matches(text) == Some(true))
     }
+}
+
+/// Spells out the literals that JavaScript tolerates without the `u` flag, such as the hyphen in `[\w-.]`.
+fn modernize(pattern: &str) -> String {
+    const ESCAPE: &str = r"\\[pPu]\{[^}]*\}|\\.";
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!(r"(?s){ESCAPE}|\[(?:\\.|[^\]\\])*\]|\{{[0-9]+,?[0-9]*\}}|[\]{{}}]")).expect("it is valid")
+    });
+    static IN_CLASS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(&format!(r"(?s)-?\\[dswDSW]-?|{ESCAPE}|\[")).expect("it is valid"));
+    let literal = |token: &str| match token.as_bytes() {
+        [b'\\', byte] | [byte] if byte.is_ascii_punctuation() || *byte == b' ' => format!(r"\x{byte:02x}"),
+        _ => token.to_owned(),
+    };
+    let in_class = |found: &Captures| literal(&found[0]).replace('-', r"\x2d");
+    let token = |found: &Captures| match found[0].strip_prefix('[') {
+        Some(class) => format!("[{}", IN_CLASS.replace_all(class, in_class)),
+        None => literal(&found[0]),
+    };
+    TOKEN.replace_all(pattern, token).into_owned()
 }
 
 fn scan(automaton: &DFA, cache: &mut Cache, text: &str) -> Option<bool> {

@@ -1,6 +1,8 @@
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
+use super::meter;
+
 const MAX_PARTS: usize = 64;
 
 /// What a schema asks of one value, with its local `$ref`s followed and its `allOf`s merged.
@@ -30,6 +32,7 @@ impl<'a> Shape<'a> {
     }
 
     pub fn and(mut self, part: &'a Value) -> Self {
+        meter::spend(4);
         if self.parts.len() == MAX_PARTS || self.parts.iter().any(|known| std::ptr::eq(*known, part)) {
             return self;
         }
