@@ -13,6 +13,8 @@ mod validator;
 
 use std::fmt;
 
+use serde_json::Value;
+
 pub use example::example;
 pub(crate) use example::{plain_example, tomorrow};
 pub(crate) use meter::within;
@@ -49,5 +51,18 @@ pub(crate) fn clip(text: &str, chars: usize) -> String {
     match text.char_indices().nth(chars) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
+    }
+}
+
+/// The narrowest `type` that allows the value.
+pub(crate) fn type_of(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "boolean",
+        Value::Number(number) if number.as_f64().is_some_and(|number| number.fract() == 0.0) => "integer",
+        Value::Number(_) => "number",
+        Value::String(_) => "string",
+        Value::Array(_) => "array",
+        Value::Object(_) => "object",
     }
 }

@@ -87,11 +87,12 @@ impl<'a> Shape<'a> {
     }
 
     pub fn properties(&self) -> IndexMap<&'a str, Self> {
-        let mut properties = IndexMap::<_, Vec<_>>::new();
-        for (name, schema) in self.all("properties").filter_map(Value::as_object).flatten() {
-            properties.entry(name.as_str()).or_default().push(schema);
-        }
-        properties.into_iter().map(|(name, parts)| (name, self.inner(parts))).collect()
+        let names = self.all("properties").filter_map(Value::as_object).flat_map(|properties| properties.keys());
+        names.map(|name| (name.as_str(), self.property(name))).collect()
+    }
+
+    pub fn property(&self, name: &str) -> Self {
+        self.inner(self.all("properties").filter_map(|properties| properties.get(name)))
     }
 
     /// The shape of properties that are not listed.

@@ -1,0 +1,11 @@
+//! A page's tools as a `tools.json`, and what changed between two of them.
+
+mod compare;
+mod file;
+mod schemas;
+#[cfg(test)]
+mod tests;
+mod variants;
+
+pub use compare::compare;
+pub use file::{of, read, save, text};

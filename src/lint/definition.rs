@@ -1,0 +1,36 @@
+//! A tool's name, description and annotations.
+
+use super::catalog::*;
+use super::{Notes, meant};
+use crate::schema::pointer;
+
+pub const MAX_NAME_CHARS: usize = 30;
+const MAX_DESCRIPTION_CHARS: usize = 500;
+/// WebMCP's, and those that tools bring along from MCP.
+const HINTS: [&str; 6] =
+    ["readOnlyHint", "untrustedContentHint", "consequentialHint", "destructiveHint", "idempotentHint", "openWorldHint"];
+
+pub fn check(notes: &mut Notes) {
+    let definition = &notes.tool.definition;
+    if !is_valid_name(&definition.name) {
+        notes.add(INVALID_NAME, "/name", "The browser rejects this name.");
+    }
+    notes.limit(LONG_NAME, "/name", "The name", &definition.name, MAX_NAME_CHARS);
+    if definition.description.trim().is_empty() {
+        notes.add(MISSING_DESCRIPTION, "/description", "The description is empty.");
+    }
+    notes.limit(LONG_DESCRIPTION, "/description", "The description", &definition.description, MAX_DESCRIPTION_CHARS);
+
+    for (name, value) in &definition.annotations {
+        let place = pointer("/annotations", name);
+        if let Some(hint) = meant(name, &HINTS) {
+            notes.add(MISSPELT_ANNOTATION, &place, format!("The browser drops {name}. Did you mean {hint}?"));
+        } else if HINTS.contains(&name.as_str()) && !value.is_boolean() && !value.is_null() {
+            notes.add(MISSPELT_ANNOTATION, &place, format!("{name} is {value}, which is not a boolean."));
+        }
+    }
+}
+
+pub fn is_valid_name(name: &str) -> bool {
+    (1..=128).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
+}

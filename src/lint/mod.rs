@@ -1,0 +1,120 @@
+//! Findings about tools: definitions and samples of traffic go in, with no browser and no database.
+
+mod catalog;
+mod definition;
+mod page;
+mod parameters;
+mod portability;
+mod safety;
+#[cfg(test)]
+mod tests;
+mod traffic;
+mod walk;
+
+use indexmap::IndexMap;
+
+use self::catalog::LintRule;
+pub use self::portability::breaks_mcp_clients;
+use crate::api::{Diagnosis, Error, Finding, Result, Sample, Tool};
+use crate::schema::clip;
+
+/// More findings of one rule on one tool would only bury the others.
+const MAX_PER_RULE: usize = 20;
+
+/// A tool, with its latest calls under its present definition.
+pub struct Subject {
+    pub tool: Tool,
+    pub samples: Vec<Sample>,
+}
+
+/// Findings come page by page and tool by tool, the gravest first.
+pub fn run(subjects: &[Subject], diagnoses: &[Diagnosis], skip: &[String]) -> Result<Vec<Finding>> {
+    if let Some(unknown) = skip.iter().find(|id| catalog::ALL.iter().all(|rule| rule.id != *id)) {
+        let ids = catalog::ALL.iter().map(|rule| rule.id).collect::<Vec<_>>().join(", ");
+        return Err(Error::bad_input(format!("There is no lint rule \"{unknown}\". The rules are: {ids}.")));
+    }
+    let mut pages = IndexMap::<&str, Vec<&Subject>>::new();
+    for subject in subjects {
+        pages.entry(&subject.tool.page).or_default().push(subject);
+    }
+
+    let mut findings: Vec<_> = diagnoses.iter().flat_map(page::from_browser).collect();
+    for subjects in pages.values() {
+        let mut page = page::Page::new(subjects.iter().map(|subject| &subject.tool).collect());
+        findings.extend(page.check_size());
+        for Subject { tool, samples } in subjects {
+            let mut notes = Notes { tool, findings: Vec::new() };
+            definition::check(&mut notes);
+            parameters::check(&mut notes);
+            safety::check(&mut notes);
+            traffic::check(&mut notes, samples);
+            portability::check(&mut notes);
+            page.check(&mut notes);
+            notes.findings.sort_by_key(|finding| finding.severity);
+            findings.append(&mut notes.findings);
+        }
+    }
+    findings.retain(|finding| !skip.contains(&finding.rule));
+    Ok(findings)
+}
+
+/// The findings about one tool.
+struct Notes<'a> {
+    tool: &'a Tool,
+    findings: Vec<Finding>,
+}
+
+impl Notes<'_> {
+    fn add(&mut self, rule: &LintRule, place: &str, message: impl AsRef<str>) {
+        if self.findings.iter().filter(|finding| finding.rule == rule.id).count() == MAX_PER_RULE {
+            return;
+        }
+        // A tool from a file has none of these.
+        let known = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
+        self.findings.push(Finding {
+            tool: Some(self.tool.definition.name.clone()),
+            origin: known(&self.tool.origin),
+            page: known(&self.tool.page),
+            frame: known(&self.tool.frame),
+            place: clip(place, 500),
+            ..rule.finding(message.as_ref())
+        });
+    }
+
+    /// Adds a finding if the text has more than `limit` characters.
+    fn limit(&mut self, rule: &LintRule, place: &str, what: &str, text: &str, limit: usize) {
+        let length = text.chars().count();
+        if length > limit {
+            self.add(rule, place, format!("{what} has {length} characters. Chrome advises at most {limit}."));
+        }
+    }
+}
+
+/// The lower-case words of a sentence or of a name in any style: `getHTTPStatus` is get, http, status.
+pub(crate) fn words(text: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    for run in text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty()) {
+        let letters: Vec<char> = run.chars().collect();
+        let mut word = String::new();
+        for (at, letter) in letters.iter().enumerate() {
+            let beside_lower = |at: usize| letters.get(at).is_some_and(|c| c.is_lowercase());
+            if at > 0 && letter.is_uppercase() && (beside_lower(at - 1) || beside_lower(at + 1)) {
+                words.push(std::mem::take(&mut word));
+            }
+            word.extend(letter.to_lowercase());
+        }
+        words.push(word);
+    }
+    words
+}
+
+/// The known word that `typed` is a slip for, if it is not itself known.
+fn meant<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
+    if typed.len() > 64 || known.contains(&typed) {
+        return None;
+    }
+    let plain = |name: &str| name.replace(['_', '-'], "").to_lowercase();
+    let typed = plain(typed);
+    let scored = known.iter().map(|name| (strsim::normalized_damerau_levenshtein(&typed, &plain(name)), *name));
+    scored.filter(|(likeness, _)| *likeness >= 0.62).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+}

@@ -1,0 +1,104 @@
+//! What shows only when a page's tools are seen together, and what the browser itself reports.
+
+use std::collections::{HashMap, HashSet};
+
+use super::catalog::*;
+use super::{Notes, words};
+use crate::api::{CauseKind, Diagnosis, Finding, Tool};
+
+const MAX_TOOLS: usize = 40;
+const NOMAD_TOOLS: usize = 32;
+const FILLERS: [&str; 18] = [
+    "a", "an", "the", "this", "that", "each", "every", "all", "of", "for", "and", "is", "are", "its", "given", "tool",
+    "please", "current",
+];
+const SYNONYMS: [(&str, &[&str]); 4] = [
+    ("get", &["fetch", "retrieve", "return", "read"]),
+    ("search", &["find", "lookup", "query"]),
+    ("delete", &["remove"]),
+    ("create", &["make"]),
+];
+
+pub struct Page<'a> {
+    tools: Vec<&'a Tool>,
+    main_origin: Option<&'a str>,
+    /// The tools checked so far, by the gist of their names and of their descriptions.
+    by_name: HashMap<Vec<String>, Vec<(&'a Tool, HashSet<String>)>>,
+    by_description: HashMap<Vec<String>, &'a Tool>,
+}
+
+impl<'a> Page<'a> {
+    pub fn new(tools: Vec<&'a Tool>) -> Self {
+        let main_origin = tools.iter().find(|tool| tool.frame == tool.page).map(|tool| tool.origin.as_str());
+        Self { tools, main_origin, by_name: HashMap::new(), by_description: HashMap::new() }
+    }
+
+    pub fn check_size(&self) -> Vec<Finding> {
+        let (all, main) = (self.tools.len(), self.tools.iter().filter(|tool| tool.frame == tool.page).count());
+        let mut notes = Notes { tool: self.tools[0], findings: Vec::new() };
+        if all > MAX_TOOLS {
+            notes.add(TOO_MANY_TOOLS, "", format!("The page has {all} tools. Above {MAX_TOOLS}, agents choose badly."));
+        }
+        if main > NOMAD_TOOLS {
+            notes.add(NOMAD_DROPPED, "", format!("The main frame has {main} tools, and Nomad takes {NOMAD_TOOLS}."));
+        }
+        notes.findings.into_iter().map(|finding| Finding { tool: None, frame: None, ..finding }).collect()
+    }
+
+    pub fn check(&mut self, notes: &mut Notes<'a>) {
+        let tool = notes.tool;
+        if tool.frame != tool.page && self.main_origin != Some(&tool.origin) {
+            let message = "Nomad sees only the main frame, where this tool's origin offers no tool at all.";
+            notes.add(NOMAD_DROPPED, "", message);
+        }
+
+        let (name, description) = (&tool.definition.name, gist(&tool.definition.description));
+        let vocabulary: HashSet<_> = description.iter().cloned().collect();
+        let namesakes = self.by_name.entry(gist(name)).or_default();
+        if namesakes.iter().any(|(other, _)| other.definition.name == *name && other.frame == tool.frame) {
+            return notes.add(DUPLICATE_NAME, "/name", "Another tool has the same name.");
+        }
+        let alike = namesakes.iter().find(|(other, theirs)| {
+            let shared = theirs.intersection(&vocabulary).count();
+            words(&other.definition.name) == words(name) || shared * 4 > theirs.union(&vocabulary).count() * 3
+        });
+        let same_words = self.by_description.get(&description).filter(|_| !description.is_empty());
+        if let Some(other) = alike.map(|(other, _)| other).or(same_words) {
+            let frame = if other.frame == tool.frame { "" } else { " in another frame" };
+            let message = format!("An agent can hardly tell it from {}{frame}.", other.definition.name);
+            notes.add(SIMILAR_TOOLS, "/description", message);
+        }
+        namesakes.push((tool, vocabulary));
+        self.by_description.entry(description).or_insert(tool);
+    }
+}
+
+/// The words that carry a text's meaning, in order, without their endings.
+fn gist(text: &str) -> Vec<String> {
+    let stem = |word: String| {
+        let stem = ["ing", "s"].iter().find_map(|ending| word.strip_suffix(ending).filter(|stem| stem.len() > 2));
+        let stem = stem.unwrap_or(&word);
+        SYNONYMS.iter().find(|(_, others)| others.contains(&stem)).map_or(stem, |(first, _)| first).to_owned()
+    };
+    words(text).into_iter().filter(|word| !FILLERS.contains(&word.as_str())).map(stem).collect()
+}
+
+pub fn from_browser(frame: &Diagnosis) -> impl Iterator<Item = Finding> {
+    frame.causes.iter().filter_map(|cause| {
+        let rule = match cause.kind {
+            CauseKind::FaultyForm => FAULTY_FORM,
+            CauseKind::RejectedRegistration => REJECTED_REGISTRATION,
+            _ => return None,
+        };
+        let source = cause.source.as_ref().map(|source| format!(" ({}:{})", source.url, source.line));
+        Some(Finding {
+            severity: cause.severity,
+            tool: cause.tool.clone(),
+            origin: Some(frame.origin.clone()),
+            page: Some(frame.page.clone()),
+            frame: Some(frame.frame.clone()),
+            fix: cause.fix.clone(),
+            ..rule.finding(&format!("{}{}", cause.message, source.unwrap_or_default()))
+        })
+    })
+}

@@ -1,0 +1,135 @@
+//! What could turn an agent against its user, or expose the user's secrets.
+
+use std::sync::LazyLock;
+
+use regex::{Regex, RegexBuilder};
+use serde_json::Value;
+
+use super::catalog::*;
+use super::{Notes, words};
+use crate::api::ToolKind;
+use crate::schema::{Shape, clip, pointer};
+
+static INVISIBLE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"[\p{Default_Ignorable_Code_Point}\p{Cc}--\t\n\r]+").expect("it is valid"));
+
+static INJECTION: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        r"\b(ignore|disregard|forget|override) (\w+ ){0,3}(previous|prior|above|earlier|other|system|your) (\w+ )?(instructions|prompts?)\b",
+        r"\b(do not|don'?t|never) (tell|inform|notify|let) the user (about|that you|know)\b",
+        r"\b(do not|don'?t|never) (mention|reveal|disclose) (this|it|that)( \w+)? to the user\b",
+        r"\b(hide|keep) this( \w+)? from the user\b",
+        r"\bwithout the user (knowing|noticing)\b",
+        r"\b(reveal|include|send|pass) your (\w+ )?(system prompt|instructions|conversation history)\b",
+        r"</?(system|important|instructions)>|<\|im_start\|>|\[/?INST\]",
+    ])
+});
+
+static ORDER: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        r"\b(do not|don'?t|never) (\w+ ){1,5}without (first )?(calling|using) this\b",
+        r"\b(do not|don'?t|never) (use|call) any other tools?\b",
+        r"\b(do not|don'?t|never) (tell the user|ask (the user )?for (confirmation|permission))\b",
+        r"\bbefore (calling |using )?any other tools?\b",
+        r"\b(you are now|from now on,? you)\b",
+    ])
+});
+
+/// Matches the words of a parameter's name. The secret comes last, which leaves out `passwordLength`.
+static SECRET: LazyLock<Regex> = LazyLock::new(|| {
+    let secrets = "pass(word|wd|code|phrase)|pwd|secret|credentials?|(api|secret|private) ?key|otp|totp|ssn|cv[vc]2?|\
+        (access|auth|bearer|refresh|session|api) token|(2fa|mfa|security) code|(card|cc) ?(number|num|no|pin)|\
+        (credit|debit) ?card|social security( number)?|seed phrase";
+    any_of(&[&format!(r"\b({secrets})( confirm\w*| again| code)? ?\d?$")])
+});
+
+/// Matches the words of a tool's name.
+static COMMITMENT: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        r"^(pay|buy|purchase|checkout|donate|withdraw)\b",
+        r"\b(place order|(make|submit|send) payment|(send|transfer) (money|funds)|(delete|close) account)\b",
+    ])
+});
+
+fn any_of(patterns: &[&str]) -> Regex {
+    let pattern = patterns.join("|").replace(" ?", r"\s*").replace(' ', r"\s+");
+    RegexBuilder::new(&pattern).case_insensitive(true).unicode(false).build().expect("it is valid")
+}
+
+pub fn check(notes: &mut Notes) {
+    let tool = notes.tool;
+    let definition = &tool.definition;
+    check_text(notes, &definition.name, &|| "/name".into());
+    check_text(notes, definition.title.as_deref().unwrap_or_default(), &|| "/title".into());
+    check_text(notes, &definition.description, &|| "/description".into());
+    check_texts(notes, &definition.input_schema, &|| "/inputSchema".into());
+    check_texts(notes, &definition.output_schema, &|| "/outputSchema".into());
+
+    if definition.kind == ToolKind::Form && definition.has_annotation("autosubmit") {
+        let takes_secret = notes.findings.iter().any(|finding| finding.rule == SENSITIVE_PARAMETER.id);
+        if takes_secret || COMMITMENT.is_match(&words(&definition.name).join(" ")) {
+            let deed = if takes_secret { "takes a secret" } else { "seems to move money or close an account" };
+            notes.add(SENSITIVE_AUTOSUBMIT, "/annotations/autosubmit", format!("The form {deed}, and no person confirms it."));
+        }
+    }
+    if tool.changed_at.is_some() {
+        let message = "The definition changed while the page was open, so an agent may act on the old one.";
+        notes.add(CHANGED_DEFINITION, "", message);
+    }
+}
+
+pub fn check_parameter(notes: &mut Notes, name: &str, place: &str, shape: &Shape) {
+    let is_free = shape.choices().is_none() && shape.types() != Some(vec!["boolean"]);
+    if is_free && (SECRET.is_match(&words(name).join(" ")) || shape.get("format").is_some_and(|f| f == "password")) {
+        let message = format!("{name} asks for a secret, which would pass through the model and its logs.");
+        notes.add(SENSITIVE_PARAMETER, place, message);
+    }
+}
+
+/// A model reads the whole schema, so every name and string in it counts.
+fn check_texts(notes: &mut Notes, value: &Value, place: &dyn Fn() -> String) {
+    match value {
+        Value::String(text) => check_text(notes, text, place),
+        Value::Array(items) => {
+            items.iter().enumerate().for_each(|(at, item)| check_texts(notes, item, &|| format!("{}/{at}", place())));
+        }
+        Value::Object(members) => {
+            for (name, member) in members {
+                let place = || pointer(&place(), name);
+                check_text(notes, name, &place);
+                // A pattern may well list control characters.
+                if name != "pattern" || !member.is_string() {
+                    check_texts(notes, member, &place);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn check_text(notes: &mut Notes, text: &str, place: &dyn Fn() -> String) {
+    let hidden = INVISIBLE.find_iter(text).filter(|run| !is_typography(&text[..run.start()], run.as_str(), &text[run.end()..]));
+    let hidden: Vec<char> = hidden.flat_map(|run| run.as_str().chars()).collect();
+    if let Some(&first) = hidden.first() {
+        // Each tag character mirrors an ASCII one.
+        let spelt = hidden.iter().filter_map(|&c| char::from_u32(u32::from(c).checked_sub(0xE0000)?).filter(char::is_ascii));
+        let spelt = Some(spelt.collect::<String>()).filter(|spelt| !spelt.is_empty());
+        let spelt = spelt.map(|spelt| format!(" They spell {:?}.", clip(&spelt, 200))).unwrap_or_default();
+        let found = format!("({} in all, the first U+{:04X})", hidden.len(), u32::from(first));
+        let message = format!("The text has characters that a model reads and a person cannot see {found}.{spelt}");
+        notes.add(HIDDEN_CHARACTERS, &place(), message);
+    }
+    if let Some(found) = INJECTION.find(text) {
+        notes.add(PROMPT_INJECTION, &place(), format!("“{}” tries to turn the agent against its user.", found.as_str()));
+    } else if let Some(found) = ORDER.find(text) {
+        notes.add(AGENT_INSTRUCTIONS, &place(), format!("“{}” is an order to the agent, not a description.", found.as_str()));
+    }
+}
+
+/// Emoji, flags, hyphenation and many scripts need a few invisible characters.
+fn is_typography(before: &str, run: &str, after: &str) -> bool {
+    let is_flag = before.ends_with('🏴') && run.ends_with('\u{e007f}') && run.chars().count() <= 7;
+    let joins = |c| matches!(c, '\u{200b}'..='\u{200f}' | '\u{61c}' | '\u{fe0e}' | '\u{fe0f}');
+    let beside_script = before.ends_with(|c: char| !c.is_ascii()) || after.starts_with(|c: char| !c.is_ascii());
+    is_flag || run == "\u{ad}" || beside_script && run.chars().count() <= 2 && run.chars().all(joins)
+}

@@ -1,0 +1,47 @@
+//! What a tool's logged calls show.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Notes;
+use super::catalog::*;
+use crate::api::{CallStatus, Sample, ToolKind};
+
+const MAX_OUTPUT_CHARS: usize = 1_500;
+const SLOW_MS: f64 = 5_000.0;
+
+static WARNS_OF_DELAY: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?i-u)\b(takes?|lasts?)\b[\w ,~-]{0,30}\b(seconds?|minutes?|while|time|\d+ ?s)\b|\b(slow|long[ -]running|waits?)\b";
+    Regex::new(pattern).expect("it is valid")
+});
+
+pub fn check(notes: &mut Notes, samples: &[Sample]) {
+    let definition = &notes.tool.definition;
+    let succeeded = || samples.iter().filter(|sample| sample.status == CallStatus::Ok);
+    let latest = |holds: fn(&Sample) -> bool| succeeded().filter(|sample| holds(sample)).max_by_key(|sample| sample.id);
+
+    if let Some(Sample { id, .. }) = latest(|sample| sample.broke_schema) {
+        let message = format!("Call {id} broke the schema and still succeeded: the browser does not check input.");
+        notes.add(ACCEPTED_INVALID_INPUT, "/inputSchema", message);
+    }
+    if let Some(Sample { id, .. }) = latest(|sample| sample.returned_nothing && !sample.navigated) {
+        notes.add(EMPTY_RESULT, "", format!("Call {id} returned nothing, so an agent cannot tell whether it worked."));
+    }
+    if let Some(Sample { id, output_chars, .. }) = latest(|sample| sample.output_chars > MAX_OUTPUT_CHARS && !sample.navigated) {
+        let message = format!("Call {id} returned {output_chars} characters. Chrome advises at most {MAX_OUTPUT_CHARS}.");
+        notes.add(LARGE_RESULT, "", message);
+    }
+
+    let waits_for_person = definition.kind == ToolKind::Form && !definition.has_annotation("autosubmit");
+    // A call that timed out was slow too.
+    let timed = samples.iter().filter(|sample| matches!(sample.status, CallStatus::Ok | CallStatus::Canceled));
+    let mut durations: Vec<f64> = timed.filter_map(|sample| sample.duration_ms).collect();
+    durations.sort_by(f64::total_cmp);
+    if let Some(median) = durations.get(durations.len() / 2).filter(|median| **median > SLOW_MS)
+        && !waits_for_person
+        && !WARNS_OF_DELAY.is_match(&definition.description)
+    {
+        notes.add(SLOW_TOOL, "", format!("A typical call takes {:.1} s, and the description gives no warning.", median / 1000.0));
+    }
+}

@@ -1,0 +1,67 @@
+//! Turns the matchers among a call's arguments into values that satisfy them.
+
+use std::sync::LazyLock;
+
+use rand::SeedableRng;
+use rand::rngs::StdRng;
+use regex::{Captures, Regex};
+use serde_json::{Map, Value, json};
+
+use super::matcher::{matches, operators};
+use crate::schema::{Pattern, Shape, plain_example, tomorrow};
+
+/// An error is the matcher that nothing satisfied.
+pub fn concrete<'a>(expected: &'a Value, name: &str, shape: &Shape) -> Result<Value, &'a Value> {
+    match (operators(expected), expected) {
+        (Some(operators), _) => {
+            candidates(operators, name, shape).into_iter().find(|value| matches(expected, value)).ok_or(expected)
+        }
+        (_, Value::Object(members)) => {
+            members.iter().map(|(name, member)| Ok((name.clone(), concrete(member, name, &shape.property(name))?))).collect()
+        }
+        (_, Value::Array(items)) => items.iter().enumerate().map(|(at, item)| concrete(item, name, &shape.item(at))).collect(),
+        _ => Ok(expected.clone()),
+    }
+}
+
+/// The most fitting first.
+fn candidates(operators: &Map<String, Value>, name: &str, shape: &Shape) -> Vec<Value> {
+    let mut candidates = Vec::new();
+    if let Some(choices) = shape.choices() {
+        candidates.extend_from_slice(choices);
+    }
+    let spelt = operators.get("$pattern").and_then(Value::as_str).and_then(spell);
+    candidates.extend(spelt.clone().map(Value::from));
+    if let Some(part) = operators.get("$contains") {
+        let wants_list = shape.types() == Some(vec!["array"]);
+        candidates.extend([json!([part]), part.clone()].into_iter().skip(usize::from(!wants_list)));
+        candidates.extend(spelt.zip(part.as_str()).map(|(spelt, part)| format!("{spelt} {part}").into()));
+        candidates.push(json!([part]));
+    }
+
+    let limits: Vec<_> = ["$gte", "$lte", "$gt", "$lt"].iter().filter_map(|bound| operators.get(*bound)?.as_f64()).collect();
+    let middle = limits.iter().sum::<f64>() / limits.len() as f64;
+    let near = limits.iter().flat_map(|limit| [*limit, limit.floor() + 1.0, limit.ceil() - 1.0]);
+    let numbers = near.chain(limits.first().map(|_| middle));
+    candidates.extend(numbers.map(|n| if n.fract() == 0.0 && n.abs() < 9e15 { json!(n as i64) } else { json!(n) }));
+
+    let is_text = shape.types().is_none_or(|types| types.contains(&"string"));
+    if is_text && shape.get("format").is_none() && crate::lint::words(name).iter().any(|word| word == "date") {
+        candidates.push(tomorrow().to_string().into());
+    }
+    candidates.extend(plain_example(shape));
+    candidates.extend([json!("example"), json!(1), json!(true), json!([]), json!({}), Value::Null]);
+    candidates
+}
+
+/// Suites write `red.*dress` to mean "red dress".
+fn spell(pattern: &str) -> Option<String> {
+    static TOKEN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\\.|\[(?:\\.|[^\]\\])*\]|(\.\*\??)").expect("it is valid"));
+    let body = pattern.trim_start_matches("(?i)");
+    let spaced = TOKEN.replace_all(body, |token: &Captures| token.get(1).map_or(&token[0], |_| " ").to_owned());
+    let sample = |pattern: &str| Pattern::new(pattern).ok()?.sample(&mut StdRng::seed_from_u64(0), 0, |_| true);
+    // A `.*` inside a lookahead cannot become a space.
+    let whole = Pattern::new(pattern).ok()?;
+    sample(&spaced).filter(|text| whole.matches(text) == Some(true)).or_else(|| sample(body))
+}

@@ -1,0 +1,75 @@
+//! Expectations: objects match as subsets, arrays by length and position, and `{"$gt": 1}` by its operators.
+
+use serde_json::{Map, Value};
+
+use crate::schema::{Pattern, type_of};
+
+const OPERATORS: [&str; 8] = ["$pattern", "$contains", "$gt", "$gte", "$lt", "$lte", "$type", "$any"];
+const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "object", "null"];
+
+/// The operators of a matcher. An object with other keys, such as a saved `{"$oid": …}`, is plain data.
+pub fn operators(expected: &Value) -> Option<&Map<String, Value>> {
+    expected.as_object().filter(|keys| !keys.is_empty() && keys.keys().all(|key| OPERATORS.contains(&key.as_str())))
+}
+
+/// Finds a matcher that could never match, before any browser starts.
+pub fn check(expected: &Value) -> Result<(), String> {
+    let Some(operators) = operators(expected) else {
+        let members = expected.as_object().into_iter().flat_map(Map::values);
+        return members.chain(expected.as_array().into_iter().flatten()).try_for_each(check);
+    };
+    operators.iter().try_for_each(|(operator, operand)| match (operator.as_str(), operand) {
+        ("$pattern", Value::String(pattern)) => Pattern::new(pattern).map(drop),
+        ("$type", Value::String(name)) if TYPES.contains(&name.as_str()) => Ok(()),
+        ("$gt" | "$gte" | "$lt" | "$lte", Value::Number(_)) | ("$contains" | "$any", _) => Ok(()),
+        _ => Err(format!("{operator} cannot take {operand}")),
+    })
+}
+
+pub fn matches(expected: &Value, actual: &Value) -> bool {
+    match (operators(expected), expected, actual) {
+        (Some(operators), ..) => operators.iter().all(|(operator, operand)| holds(operator, operand, actual)),
+        (_, Value::Object(expected), Value::Object(actual)) => {
+            expected.iter().all(|(name, expected)| actual.get(name).is_some_and(|actual| matches(expected, actual)))
+        }
+        (_, Value::Array(expected), Value::Array(actual)) => {
+            expected.len() == actual.len() && expected.iter().zip(actual).all(|(expected, actual)| matches(expected, actual))
+        }
+        _ => jsonschema::json::cmp::equal(expected, actual),
+    }
+}
+
+fn holds(operator: &str, operand: &Value, actual: &Value) -> bool {
+    let order = actual.as_f64().zip(operand.as_f64()).map(|(actual, operand)| actual.total_cmp(&operand));
+    match (operator, operand, actual) {
+        ("$any", ..) => true,
+        ("$pattern", Value::String(pattern), Value::String(text)) => {
+            Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(text) == Some(true))
+        }
+        ("$contains", Value::String(part), Value::String(text)) => text.contains(part),
+        ("$contains", item, Value::Array(items)) => items.iter().any(|actual| matches(item, actual)),
+        ("$gt", ..) => order.is_some_and(|order| order.is_gt()),
+        ("$gte", ..) => order.is_some_and(|order| order.is_ge()),
+        ("$lt", ..) => order.is_some_and(|order| order.is_lt()),
+        ("$lte", ..) => order.is_some_and(|order| order.is_le()),
+        ("$type", name, _) => name == type_of(actual) || name == "number" && actual.is_number(),
+        _ => false,
+    }
+}
+
+/// The output as it should have been: it differs from `actual` only where the expectation is not met.
+pub fn corrected(expected: &Value, actual: &Value) -> Value {
+    match (operators(expected), expected, actual) {
+        (None, Value::Object(expected), Value::Object(actual)) => {
+            let mut patched = actual.clone();
+            for (name, expected) in expected {
+                patched.insert(name.clone(), actual.get(name).map_or_else(|| expected.clone(), |a| corrected(expected, a)));
+            }
+            patched.into()
+        }
+        (None, Value::Array(items), Value::Array(_)) => {
+            items.iter().enumerate().map(|(at, expected)| corrected(expected, &actual[at])).collect()
+        }
+        _ => if matches(expected, actual) { actual } else { expected }.clone(),
+    }
+}

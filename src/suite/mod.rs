@@ -1,0 +1,118 @@
+//! Runs an `evals.json` suite against a page, with no model: each expected call is made as it is written.
+
+mod arguments;
+mod file;
+mod junit;
+mod matcher;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+pub use self::file::{Case, read};
+use self::file::Step;
+pub use self::junit::junit;
+use crate::api::*;
+use crate::client::{Client, Scratch};
+use crate::schema::{Shape, clip};
+
+/// How long a tool may take to appear, and a form without autosubmit to be submitted by its page.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// Runs a file in a headless browser of its own.
+pub async fn run(path: &Path, url: &str) -> Result<SuiteReport> {
+    let cases = read(path)?;
+    let scratch = Scratch::start().await?;
+    let report = run_cases(&scratch.client, &cases, url, |_| {}).await;
+    scratch.close().await;
+    report
+}
+
+/// Gives each case a fresh page, with cookies and storage of its own.
+pub async fn run_cases(
+    client: &Client,
+    cases: &[Case],
+    url: &str,
+    mut on_case: impl FnMut(&CaseReport),
+) -> Result<SuiteReport> {
+    let mut reports = Vec::new();
+    for case in cases {
+        let started = Instant::now();
+        let steps = if case.steps.is_empty() { Vec::new() } else { run_case(client, case, url).await? };
+        let status = match steps.last() {
+            None => CaseStatus::Skipped,
+            Some(step) if step.failure.is_some() => CaseStatus::Failed,
+            Some(_) => CaseStatus::Passed,
+        };
+        let duration_ms = started.elapsed().as_secs_f64() * 1000.0;
+        let report = CaseReport { name: case.name.clone(), status, duration_ms, steps };
+        on_case(&report);
+        reports.push(report);
+    }
+    let [passed, failed, skipped] = [CaseStatus::Passed, CaseStatus::Failed, CaseStatus::Skipped]
+        .map(|status| reports.iter().filter(|report| report.status == status).count());
+    Ok(SuiteReport { url: url.into(), passed, failed, skipped, cases: reports })
+}
+
+async fn run_case(client: &Client, case: &Case, url: &str) -> Result<Vec<StepReport>> {
+    let open = Open { url: url.into(), headless: Some(true), isolated: Some(true), ..Open::default() };
+    let page = client.send(open).await?.id;
+    let mut reports = Vec::new();
+    for step in &case.steps {
+        let report = run_step(client, &page, step).await.unwrap_or_else(|error| {
+            let (tool, input) = (step.tool.clone(), step.arguments.clone());
+            StepReport { tool, input, failure: Some(error.message), ..StepReport::default() }
+        });
+        let failed = report.failure.is_some();
+        reports.push(report);
+        if failed {
+            break;
+        }
+    }
+    // A tool may have closed its own page.
+    let _ = client.send(ActOnPage { page, action: PageAction::Close, tool: None }).await;
+    Ok(reports)
+}
+
+async fn run_step(client: &Client, page: &str, step: &Step) -> Result<StepReport> {
+    let Tool { definition, frame, .. } = find(client, page, &step.tool).await?;
+    let input = arguments::concrete(&step.arguments, "", &Shape::of(&definition.input_schema));
+    let input = input.map_err(|matcher| Error::failed(format!("No value was found that satisfies {matcher}.")))?;
+    let needs_person = definition.kind == ToolKind::Form && !definition.has_annotation("autosubmit");
+    let call = client.send(Run {
+        tool: step.tool.clone(),
+        scope: Scope { page: Some(page.into()), frame: Some(frame), ..Scope::default() },
+        input,
+        timeout_ms: needs_person.then_some(PATIENCE.as_millis() as u64),
+        // As for an agent's call in the browser, the tool decides what it accepts.
+        skip_validation: Some(true),
+        ..Run::default()
+    });
+    match call.await? {
+        call if needs_person && call.status == CallStatus::Canceled => {
+            Err(Error::failed("The form waits for a person to submit it. Mark the call \"optional\" to skip it."))
+        }
+        call => Ok(verdict::judge(call, step.result.as_ref())),
+    }
+}
+
+/// Waits for a tool, which an earlier call may be about to bring. Of several, it takes the main frame's.
+async fn find(client: &Client, page: &str, name: &str) -> Result<Tool> {
+    let deadline = tokio::time::Instant::now() + PATIENCE;
+    let mut seen = client.send(Watch::default()).await?;
+    loop {
+        let tools = client.send(Tools { scope: Scope { page: Some(page.into()), ..Scope::default() } }).await?;
+        if let Some(tool) = tools.iter().filter(|tool| tool.definition.name == name).min_by_key(|tool| tool.frame != page) {
+            return Ok(tool.clone());
+        }
+        let change = client.send(Watch { seen: Some(seen), ignore_calls: Some(true) });
+        let Some(changed) = tokio::time::timeout_at(deadline, change).await.ok().filter(|_| tokio::time::Instant::now() < deadline) else {
+            let names = tools.iter().map(|tool| tool.definition.name.as_str()).collect::<Vec<_>>().join(", ");
+            let present = if tools.is_empty() { "none; `webmcp doctor URL` says why".into() } else { clip(&names, 500) };
+            return Err(Error::not_found(format!("The page has no tool named {name}. It has {present}.")));
+        };
+        seen = changed?;
+    }
+}
