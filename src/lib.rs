@@ -3,14 +3,18 @@
 pub mod api;
 pub mod cli;
 pub mod client;
+pub mod contract;
 pub mod diff;
+mod file;
 pub mod home;
 pub mod json;
 pub mod link;
+pub mod lint;
 pub mod origin;
 pub mod report;
 pub mod schema;
 pub mod service;
+pub mod suite;
 
 /// Property tests are quick, and the same on every run.
 #[cfg(test)]

@@ -4,7 +4,7 @@ use clap::builder::Styles;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::terminal::{self, BOLD, CYAN, DIM, Output};
-use super::{Exit, approve, browser, call, doctor, log, report, rule, status, tools};
+use super::{Exit, approve, browser, call, contract, doctor, lint, log, report, rule, status, suite, tools};
 use crate::api::Result;
 
 const AFTER_HELP: &str = "\
@@ -55,6 +55,10 @@ pub enum Command {
     Doctor(doctor::DoctorArgs),
     Export(report::ExportArgs),
     Import(report::ImportArgs),
+    Snapshot(contract::SnapshotArgs),
+    Diff(contract::DiffArgs),
+    Lint(lint::LintArgs),
+    Test(suite::TestArgs),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(webmcp completions bash)")]
     Completions {
@@ -83,6 +87,10 @@ impl Command {
             Self::Doctor(args) => args.run(out).await,
             Self::Export(args) => args.run(out).await,
             Self::Import(args) => args.run(out).await,
+            Self::Snapshot(args) => args.run(out).await,
+            Self::Diff(args) => args.run(out).await,
+            Self::Lint(args) => args.run(out).await,
+            Self::Test(args) => args.run(out).await,
             Self::Completions { shell } => Ok(completions(shell, out)),
         }
     }

@@ -94,7 +94,8 @@ async fn live(url: Option<&str>, scope: ScopeArgs) -> Result<Vec<Definition>> {
 /// The file that an argument names, unless it names a page. A mistyped `tools.json` is never taken for a host.
 pub fn tools_file(typed: &str) -> Option<&Path> {
     let path = Path::new(typed);
-    let has_extension = |names: &[&str]| names.iter().any(|name| path.extension().is_some_and(|e| e.eq_ignore_ascii_case(name)));
+    let has_extension =
+        |names: &[&str]| names.iter().any(|name| path.extension().is_some_and(|e| e.eq_ignore_ascii_case(name)));
     let is_page = typed.contains("://") || has_extension(&["html", "htm", "xhtml"]);
     (!is_page && (has_extension(&["json"]) || path.exists())).then_some(path)
 }

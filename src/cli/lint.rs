@@ -52,7 +52,8 @@ impl LintArgs {
 }
 
 fn of_file(path: &Path, skip: &[String]) -> Result<(Vec<Finding>, usize)> {
-    let tools = contract::read(path)?.into_iter().map(|definition| Tool { definition: definition.into(), ..Tool::default() });
+    let tools =
+        contract::read(path)?.into_iter().map(|definition| Tool { definition: definition.into(), ..Tool::default() });
     let subjects: Vec<_> = tools.map(|tool| Subject { tool, samples: Vec::new() }).collect();
     Ok((lint::run(&subjects, &[], skip)?, subjects.len()))
 }
@@ -81,7 +82,9 @@ fn summary(findings: &[Finding], tools: usize) -> Text {
     if findings.is_empty() {
         return view::done(format!("No findings in {tools}"));
     }
-    let [errors, warnings, notes] = [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Info, "note")]
-        .map(|(severity, noun)| count(findings.iter().filter(|finding| finding.severity == severity).count(), noun));
+    let [errors, warnings, notes] =
+        [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Info, "note")].map(
+            |(severity, noun)| count(findings.iter().filter(|finding| finding.severity == severity).count(), noun),
+        );
     Text::new().bold(format!("{errors}, {warnings} and {notes} in {tools}"))
 }

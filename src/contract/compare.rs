@@ -7,7 +7,8 @@ use crate::api::{ContractChange, Definition, ToolKind};
 pub fn compare(old: &[Definition], new: &[Definition]) -> Vec<ContractChange> {
     let mut changes = Vec::new();
     let mut report = |tool: &Definition, found: Vec<Change>| {
-        let named = |Change { breaking, place, message }| ContractChange { tool: tool.name.clone(), breaking, place, message };
+        let named =
+            |Change { breaking, place, message }| ContractChange { tool: tool.name.clone(), breaking, place, message };
         changes.extend(found.into_iter().map(named));
     };
     for tool in old {
@@ -40,7 +41,8 @@ fn definitions(old: &Definition, new: &Definition) -> Vec<Change> {
         changes.extend(hints.map(|name| Change::new(false, format!("{verb} {name}"))));
     }
     if old.kind != new.kind {
-        changes.push(Change::new(false, if new.kind == ToolKind::Form { "is now a form" } else { "is no longer a form" }));
+        changes
+            .push(Change::new(false, if new.kind == ToolKind::Form { "is now a form" } else { "is no longer a form" }));
     }
     changes
 }

@@ -73,7 +73,9 @@ impl Comparer {
 
         let (olds, news) = (variants(old), variants(new));
         let mut changes = IndexSet::new();
-        for (from, to, narrowed, verb) in [(&olds, &news, true, "can no longer be"), (&news, &olds, false, "can now be")] {
+        for (from, to, narrowed, verb) in
+            [(&olds, &news, true, "can no longer be"), (&news, &olds, false, "can now be")]
+        {
             changes.extend(from.missing_from(to).map(|missing| self.change(narrowed, format!("{verb} {missing}"))));
         }
         // Each open variant is compared with its closest successor. One that succeeds none is new.
@@ -86,7 +88,9 @@ impl Comparer {
                 changes.extend(found);
             }
         }
-        for (Variant { kind, .. }, _) in news.open.iter().zip(matched).filter(|(new, matched)| !matched && olds.has(new.kind)) {
+        for (Variant { kind, .. }, _) in
+            news.open.iter().zip(matched).filter(|(new, matched)| !matched && olds.has(new.kind))
+        {
             changes.insert(self.change(false, format!("can now be another kind of {kind}")));
         }
         for note in ["description", "default"].into_iter().filter(|note| old.get(note) != new.get(note)) {
@@ -102,7 +106,18 @@ impl Comparer {
 
     fn constraints(&mut self, Variant { kind, shape: old }: &Variant, new: &Shape) -> Vec<Change> {
         let (mut changes, size, opaque): (_, _, &[_]) = match *kind {
-            "object" => (self.members(old, new), "Properties", &["patternProperties", "propertyNames", "dependentRequired", "dependentSchemas", "dependencies", "unevaluatedProperties"]),
+            "object" => (
+                self.members(old, new),
+                "Properties",
+                &[
+                    "patternProperties",
+                    "propertyNames",
+                    "dependentRequired",
+                    "dependentSchemas",
+                    "dependencies",
+                    "unevaluatedProperties",
+                ],
+            ),
             "array" => (self.items(old, new), "Items", &["uniqueItems", "contains", "minContains", "maxContains"]),
             "string" => (Vec::new(), "Length", &["pattern", "format"]),
             "number" | "integer" => (self.bounds(old, new), "", &["multipleOf"]),
@@ -110,20 +125,27 @@ impl Comparer {
         };
         if !size.is_empty() {
             let (min, max) = (format!("min{size}"), format!("max{size}"));
-            for (keyword, before, after) in [(&min, old.at_least(&min), new.at_least(&min)), (&max, old.at_most(&max), new.at_most(&max))] {
+            for (keyword, before, after) in
+                [(&min, old.at_least(&min), new.at_least(&min)), (&max, old.at_most(&max), new.at_most(&max))]
+            {
                 let shown = |limit: usize| if limit == usize::MAX { "none".into() } else { limit.to_string() };
                 let message = || format!("has its {keyword} changed from {} to {}", shown(before), shown(after));
-                changes.extend((before != after).then(|| self.change((after > before) == (*keyword == min), message())));
+                changes
+                    .extend((before != after).then(|| self.change((after > before) == (*keyword == min), message())));
             }
         }
         // Whether one of these allows all that another did cannot be told, so a different one counts as breaking.
         for keyword in opaque.iter().chain(&["not", "if", "then", "else"]) {
-            let [before, after] = [old, new].map(|shape| shape.all(keyword).filter(|v| **v != false || *keyword != "uniqueItems").collect::<Vec<_>>());
+            let [before, after] = [old, new].map(|shape| {
+                shape.all(keyword).filter(|v| **v != false || *keyword != "uniqueItems").collect::<Vec<_>>()
+            });
             let added = after.iter().find(|rule| !before.contains(rule));
             let dropped = before.iter().find(|rule| !after.contains(rule));
             let shown = |rule: &Value| clip(&rule.to_string(), 100);
             changes.extend(match (dropped, added) {
-                (Some(a), Some(b)) => Some(Change::new(true, format!("has its {keyword} changed from {} to {}", shown(a), shown(b)))),
+                (Some(a), Some(b)) => {
+                    Some(Change::new(true, format!("has its {keyword} changed from {} to {}", shown(a), shown(b))))
+                }
                 (None, Some(rule)) => Some(self.change(true, format!("now has {keyword} {}", shown(rule)))),
                 (Some(rule), None) => Some(self.change(false, format!("no longer has {keyword} {}", shown(rule)))),
                 (None, None) => None,
@@ -134,15 +156,18 @@ impl Comparer {
 
     fn bounds(&self, old: &Shape, new: &Shape) -> Vec<Change> {
         let ends = [("minimum", old.minimum(), new.minimum(), 1.0), ("maximum", old.maximum(), new.maximum(), -1.0)];
-        let changed = ends.into_iter().filter(|(_, before, after, _)| before != after).map(|(end, before, after, inward)| {
-            let tightness = |bound: Option<Bound>| bound.map(|bound| (bound.limit * inward, bound.exclusive));
-            let shown = |bound: Option<Bound>| match bound {
-                Some(Bound { limit, exclusive }) => format!("{limit}{}", if exclusive { " (exclusive)" } else { "" }),
-                None => "none".into(),
-            };
-            let message = format!("has its {end} changed from {} to {}", shown(before), shown(after));
-            self.change(tightness(after) > tightness(before), message)
-        });
+        let changed =
+            ends.into_iter().filter(|(_, before, after, _)| before != after).map(|(end, before, after, inward)| {
+                let tightness = |bound: Option<Bound>| bound.map(|bound| (bound.limit * inward, bound.exclusive));
+                let shown = |bound: Option<Bound>| match bound {
+                    Some(Bound { limit, exclusive }) => {
+                        format!("{limit}{}", if exclusive { " (exclusive)" } else { "" })
+                    }
+                    None => "none".into(),
+                };
+                let message = format!("has its {end} changed from {} to {}", shown(before), shown(after));
+                self.change(tightness(after) > tightness(before), message)
+            });
         changed.collect()
     }
 
@@ -156,17 +181,21 @@ impl Comparer {
     }
 
     fn members(&mut self, old: &Shape, new: &Shape) -> Vec<Change> {
-        let (before, after, was_required, required) = (old.properties(), new.properties(), old.required(), new.required());
+        let (before, after, was_required, required) =
+            (old.properties(), new.properties(), old.required(), new.required());
         let names: IndexSet<_> = before.keys().chain(after.keys()).chain(&was_required).chain(&required).collect();
         let mut changes = Vec::new();
         for name in names {
             let (was, is) = (was_required.contains(name), required.contains(name));
             let found = match (before.get(name), after.get(name)) {
                 (Some(_), None) => vec![Change::new(true, "was removed")],
-                (None, Some(_)) if is && !was && self.side == Side::Input => vec![Change::new(true, "was added, and is required")],
+                (None, Some(_)) if is && !was && self.side == Side::Input => {
+                    vec![Change::new(true, "was added, and is required")]
+                }
                 (None, Some(_)) => vec![Change::new(false, "was added")],
                 (before, after) => {
-                    let need = (was != is).then(|| self.change(is, if is { "is now required" } else { "is no longer required" }));
+                    let need = (was != is)
+                        .then(|| self.change(is, if is { "is now required" } else { "is no longer required" }));
                     let inner = before.zip(after).map(|(before, after)| self.values(before, after));
                     need.into_iter().chain(inner.unwrap_or_default()).collect()
                 }

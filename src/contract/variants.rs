@@ -65,7 +65,8 @@ impl<'a> Variants<'a> {
             "object" | "array" | "integer" => Some(format!("an {kind}")),
             _ => Some(format!("a {kind}")),
         });
-        let values = self.listed.iter().filter(|(text, value)| !other.listed.contains_key(*text) && !other.admits(value));
+        let values =
+            self.listed.iter().filter(|(text, value)| !other.listed.contains_key(*text) && !other.admits(value));
         let mut missing: Vec<_> = kinds.chain(values.map(|(text, _)| clip(text, 60))).collect();
         if missing.len() > MAX_NAMED {
             let more = missing.split_off(MAX_NAMED - 1).len();
@@ -77,10 +78,11 @@ impl<'a> Variants<'a> {
 
     fn admits(&self, value: &Value) -> bool {
         self.open.iter().filter(|variant| variant.kind == type_of(value)).any(|Variant { shape, .. }| {
-            let limits = LIMITS.into_iter().flat_map(|keyword| shape.all(keyword).map(move |limit| json!({keyword: limit})));
-            limits.into_iter().all(|limit| {
-                Validator::new(&limit).and_then(|limit| limit.check(value)).unwrap_or_default().is_empty()
-            })
+            let limits =
+                LIMITS.into_iter().flat_map(|keyword| shape.all(keyword).map(move |limit| json!({keyword: limit})));
+            limits
+                .into_iter()
+                .all(|limit| Validator::new(&limit).and_then(|limit| limit.check(value)).unwrap_or_default().is_empty())
         })
     }
 }

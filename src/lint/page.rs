@@ -75,12 +75,16 @@ impl<'a> Page<'a> {
 
 /// The words that carry a text's meaning, in order, without their endings.
 fn gist(text: &str) -> Vec<String> {
-    let stem = |word: String| {
-        let stem = ["ing", "s"].iter().find_map(|ending| word.strip_suffix(ending).filter(|stem| stem.len() > 2));
-        let stem = stem.unwrap_or(&word);
-        SYNONYMS.iter().find(|(_, others)| others.contains(&stem)).map_or(stem, |(first, _)| first).to_owned()
+    let usual = |word: String| {
+        let synonyms = SYNONYMS.iter().find(|(_, others)| others.iter().any(|other| stem(other) == stem(&word)));
+        stem(synonyms.map_or(&word, |(usual, _)| usual)).to_owned()
     };
-    words(text).into_iter().filter(|word| !FILLERS.contains(&word.as_str())).map(stem).collect()
+    words(text).into_iter().filter(|word| !FILLERS.contains(&word.as_str())).map(usual).collect()
+}
+
+fn stem(word: &str) -> &str {
+    let mut stems = ["ing", "es", "s", "e"].into_iter().filter_map(|ending| word.strip_suffix(ending));
+    stems.find(|stem| stem.len() > 2).unwrap_or(word)
 }
 
 pub fn from_browser(frame: &Diagnosis) -> impl Iterator<Item = Finding> {

@@ -55,9 +55,11 @@ fn not_an_object(schema: &Value) -> Option<String> {
         return (!schema.is_null()).then(|| format!("The schema is {}, not an object.", clip(&schema.to_string(), 80)));
     };
     if let Some(types) = Shape::of(schema).types() {
-        return (!types.contains(&"object")).then(|| format!("Input is always an object, but the schema asks for {}.", types.join(" or ")));
+        return (!types.contains(&"object"))
+            .then(|| format!("Input is always an object, but the schema asks for {}.", types.join(" or ")));
     }
-    let is_bare = |(name, member): (&String, &Value)| !KEYWORDS.contains(&name.as_str()) && member.get("type").is_some();
+    let is_bare =
+        |(name, member): (&String, &Value)| !KEYWORDS.contains(&name.as_str()) && member.get("type").is_some();
     members.iter().any(is_bare).then(|| "The parameters are at the root of the schema, not under properties.".into())
 }
 
@@ -78,7 +80,7 @@ fn check_keywords(notes: &mut Notes, node: &Node) {
         return;
     }
     for (at, name) in required.iter().enumerate().filter_map(|(at, name)| Some((at, name.as_str()?))) {
-        if shapes.iter().all(|shape| shape.property(name).identity().is_empty()) {
+        if shapes.iter().all(|shape| !shape.property(name).is_defined()) {
             let message = format!("{name} is required, but the schema does not define it.");
             notes.add(UNKNOWN_REQUIRED, &format!("{}/required/{at}", node.place), message);
         }
@@ -92,7 +94,8 @@ fn check_parameter(notes: &mut Notes, node: &Node) {
         let what = format!("The description of {name}");
         notes.limit(LONG_DESCRIPTION, &format!("{place}/description"), &what, description, MAX_DESCRIPTION_CHARS);
     }
-    let describes = |shape: &Shape| shape.all("description").filter_map(Value::as_str).any(|text| !text.trim().is_empty());
+    let describes =
+        |shape: &Shape| shape.all("description").filter_map(Value::as_str).any(|text| !text.trim().is_empty());
     let is_fixed = shape.allows_nothing() || shape.choices().is_some_and(|choices| choices.len() == 1);
     if !is_fixed && !describes(shape) && !shape.branches().any(|branch| describes(&branch)) {
         notes.add(UNDESCRIBED_PARAMETER, place, format!("{name} has no description, so an agent has to guess."));
@@ -114,12 +117,17 @@ fn check_defaults(notes: &mut Notes, root: &Value, nodes: &[Node]) {
     for shared in ["$schema", "$defs", "definitions"].into_iter().filter(|name| root.get(name).is_some()) {
         schema[shared] = root[shared].clone();
     }
-    let problems = Validator::new(&schema).and_then(|validator| validator.check(&numbered(|schema| &schema["default"])));
+    let problems =
+        Validator::new(&schema).and_then(|validator| validator.check(&numbered(|schema| &schema["default"])));
     for problem in problems.unwrap_or_default() {
         let Some(at) = problem.path.split('/').nth(1) else { continue };
         let Some(node) = at.parse().ok().and_then(|at: usize| nodes.get(at)) else { continue };
         let inside = &problem.path[1 + at.len()..];
-        let message = format!("The default{} {}.", if inside.is_empty() { "".into() } else { format!("'s {inside}") }, problem.message);
+        let message = format!(
+            "The default{} {}.",
+            if inside.is_empty() { "".into() } else { format!("'s {inside}") },
+            problem.message
+        );
         notes.add(INVALID_DEFAULT, &format!("{}/default", node.place), message);
     }
 }

@@ -69,7 +69,11 @@ pub fn check(notes: &mut Notes) {
         let takes_secret = notes.findings.iter().any(|finding| finding.rule == SENSITIVE_PARAMETER.id);
         if takes_secret || COMMITMENT.is_match(&words(&definition.name).join(" ")) {
             let deed = if takes_secret { "takes a secret" } else { "seems to move money or close an account" };
-            notes.add(SENSITIVE_AUTOSUBMIT, "/annotations/autosubmit", format!("The form {deed}, and no person confirms it."));
+            notes.add(
+                SENSITIVE_AUTOSUBMIT,
+                "/annotations/autosubmit",
+                format!("The form {deed}, and no person confirms it."),
+            );
         }
     }
     if tool.changed_at.is_some() {
@@ -108,11 +112,13 @@ fn check_texts(notes: &mut Notes, value: &Value, place: &dyn Fn() -> String) {
 }
 
 fn check_text(notes: &mut Notes, text: &str, place: &dyn Fn() -> String) {
-    let hidden = INVISIBLE.find_iter(text).filter(|run| !is_typography(&text[..run.start()], run.as_str(), &text[run.end()..]));
+    let hidden =
+        INVISIBLE.find_iter(text).filter(|run| !is_typography(&text[..run.start()], run.as_str(), &text[run.end()..]));
     let hidden: Vec<char> = hidden.flat_map(|run| run.as_str().chars()).collect();
     if let Some(&first) = hidden.first() {
         // Each tag character mirrors an ASCII one.
-        let spelt = hidden.iter().filter_map(|&c| char::from_u32(u32::from(c).checked_sub(0xE0000)?).filter(char::is_ascii));
+        let spelt =
+            hidden.iter().filter_map(|&c| char::from_u32(u32::from(c).checked_sub(0xE0000)?).filter(char::is_ascii));
         let spelt = Some(spelt.collect::<String>()).filter(|spelt| !spelt.is_empty());
         let spelt = spelt.map(|spelt| format!(" They spell {:?}.", clip(&spelt, 200))).unwrap_or_default();
         let found = format!("({} in all, the first U+{:04X})", hidden.len(), u32::from(first));
@@ -120,9 +126,17 @@ fn check_text(notes: &mut Notes, text: &str, place: &dyn Fn() -> String) {
         notes.add(HIDDEN_CHARACTERS, &place(), message);
     }
     if let Some(found) = INJECTION.find(text) {
-        notes.add(PROMPT_INJECTION, &place(), format!("“{}” tries to turn the agent against its user.", found.as_str()));
+        notes.add(
+            PROMPT_INJECTION,
+            &place(),
+            format!("“{}” tries to turn the agent against its user.", found.as_str()),
+        );
     } else if let Some(found) = ORDER.find(text) {
-        notes.add(AGENT_INSTRUCTIONS, &place(), format!("“{}” is an order to the agent, not a description.", found.as_str()));
+        notes.add(
+            AGENT_INSTRUCTIONS,
+            &place(),
+            format!("“{}” is an order to the agent, not a description.", found.as_str()),
+        );
     }
 }
 

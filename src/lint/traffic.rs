@@ -28,8 +28,11 @@ pub fn check(notes: &mut Notes, samples: &[Sample]) {
     if let Some(Sample { id, .. }) = latest(|sample| sample.returned_nothing && !sample.navigated) {
         notes.add(EMPTY_RESULT, "", format!("Call {id} returned nothing, so an agent cannot tell whether it worked."));
     }
-    if let Some(Sample { id, output_chars, .. }) = latest(|sample| sample.output_chars > MAX_OUTPUT_CHARS && !sample.navigated) {
-        let message = format!("Call {id} returned {output_chars} characters. Chrome advises at most {MAX_OUTPUT_CHARS}.");
+    if let Some(Sample { id, output_chars, .. }) =
+        latest(|sample| sample.output_chars > MAX_OUTPUT_CHARS && !sample.navigated)
+    {
+        let message =
+            format!("Call {id} returned {output_chars} characters. Chrome advises at most {MAX_OUTPUT_CHARS}.");
         notes.add(LARGE_RESULT, "", message);
     }
 
@@ -42,6 +45,10 @@ pub fn check(notes: &mut Notes, samples: &[Sample]) {
         && !waits_for_person
         && !WARNS_OF_DELAY.is_match(&definition.description)
     {
-        notes.add(SLOW_TOOL, "", format!("A typical call takes {:.1} s, and the description gives no warning.", median / 1000.0));
+        notes.add(
+            SLOW_TOOL,
+            "",
+            format!("A typical call takes {:.1} s, and the description gives no warning.", median / 1000.0),
+        );
     }
 }

@@ -8,7 +8,8 @@ const CONDITIONS: [&str; 3] = ["if", "not", "contains"];
 /// These apply to the same value as their parent.
 const IN_PLACE: [&str; 8] = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas"];
 const BY_NAME: [&str; 5] = ["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"];
-const NESTED: [&str; 6] = ["items", "prefixItems", "additionalItems", "additionalProperties", "propertyNames", "contains"];
+const NESTED: [&str; 6] =
+    ["items", "prefixItems", "additionalItems", "additionalProperties", "propertyNames", "contains"];
 
 pub struct Node<'a> {
     pub schema: &'a Value,
@@ -24,7 +25,8 @@ pub struct Node<'a> {
 
 pub fn nodes<'a>(schema: &'a Value, place: &str) -> Vec<Node<'a>> {
     let mut nodes = Vec::new();
-    let mut pending = vec![Node { schema, place: place.into(), name: None, shape: Shape::of(schema), in_condition: false }];
+    let mut pending =
+        vec![Node { schema, place: place.into(), name: None, shape: Shape::of(schema), in_condition: false }];
     while let Some(node) = pending.pop() {
         pending.extend(children(&node).into_iter().rev());
         nodes.push(node);
@@ -52,7 +54,9 @@ fn children<'a>(parent: &Node<'a>) -> Vec<Node<'a>> {
                 }
             }
             _ if !IN_PLACE.contains(&keyword) && !NESTED.contains(&keyword) => {}
-            Value::Array(list) => list.iter().enumerate().for_each(|(at, item)| add(item, format!("{place}/{at}"), None)),
+            Value::Array(list) => {
+                list.iter().enumerate().for_each(|(at, item)| add(item, format!("{place}/{at}"), None))
+            }
             schema => add(schema, place, None),
         }
     }

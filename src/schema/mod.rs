@@ -17,8 +17,8 @@ use serde_json::Value;
 
 pub use example::example;
 pub(crate) use example::{plain_example, tomorrow};
-pub(crate) use meter::within;
 pub use input::check_input;
+pub(crate) use meter::within;
 pub(crate) use pattern::Pattern;
 pub(crate) use shape::{Bound, Shape};
 pub use validator::Validator;

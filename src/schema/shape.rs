@@ -48,7 +48,12 @@ impl<'a> Shape<'a> {
 
     /// Tells this shape from others of the same schema, so that a walk can notice that it has come round.
     pub fn identity(&self) -> Vec<usize> {
-        self.parts.iter().map(|part| std::ptr::from_ref(*part).addr()).collect()
+        let only_refers = |part: &Value| part.as_object().is_some_and(|part| part.keys().eq(["$ref"]));
+        self.parts.iter().filter(|part| !only_refers(part)).map(|part| std::ptr::from_ref(*part).addr()).collect()
+    }
+
+    pub fn is_defined(&self) -> bool {
+        !self.parts.is_empty()
     }
 
     /// One shape for each branch of the next union; none if there is no union left.

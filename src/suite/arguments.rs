@@ -16,10 +16,13 @@ pub fn concrete<'a>(expected: &'a Value, name: &str, shape: &Shape) -> Result<Va
         (Some(operators), _) => {
             candidates(operators, name, shape).into_iter().find(|value| matches(expected, value)).ok_or(expected)
         }
-        (_, Value::Object(members)) => {
-            members.iter().map(|(name, member)| Ok((name.clone(), concrete(member, name, &shape.property(name))?))).collect()
+        (_, Value::Object(members)) => members
+            .iter()
+            .map(|(name, member)| Ok((name.clone(), concrete(member, name, &shape.property(name))?)))
+            .collect(),
+        (_, Value::Array(items)) => {
+            items.iter().enumerate().map(|(at, item)| concrete(item, name, &shape.item(at))).collect()
         }
-        (_, Value::Array(items)) => items.iter().enumerate().map(|(at, item)| concrete(item, name, &shape.item(at))).collect(),
         _ => Ok(expected.clone()),
     }
 }
@@ -39,7 +42,8 @@ fn candidates(operators: &Map<String, Value>, name: &str, shape: &Shape) -> Vec<
         candidates.push(json!([part]));
     }
 
-    let limits: Vec<_> = ["$gte", "$lte", "$gt", "$lt"].iter().filter_map(|bound| operators.get(*bound)?.as_f64()).collect();
+    let limits: Vec<_> =
+        ["$gte", "$lte", "$gt", "$lt"].iter().filter_map(|bound| operators.get(*bound)?.as_f64()).collect();
     let middle = limits.iter().sum::<f64>() / limits.len() as f64;
     let near = limits.iter().flat_map(|limit| [*limit, limit.floor() + 1.0, limit.ceil() - 1.0]);
     let numbers = near.chain(limits.first().map(|_| middle));

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use crate::api::{CaseReport, CaseStatus, Context, Result, StepReport, SuiteReport};
+use crate::api::{CaseReport, CaseStatus, Context, DiffSide, Result, StepReport, SuiteReport};
 
 /// The report as JUnit XML, under the suite's name.
 pub fn junit(name: &str, report: &SuiteReport) -> Result<String> {
@@ -29,6 +29,10 @@ fn duration(case: &CaseReport) -> Duration {
 }
 
 fn details(step: &StepReport) -> String {
-    let lines = step.diff.iter().map(|line| format!("\n{} {}", line.side.mark(), line.text));
+    let lines = step.diff.iter().map(|line| match line.side {
+        DiffSide::Old => format!("\n- {}", line.text),
+        DiffSide::New => format!("\n+ {}", line.text),
+        DiffSide::Both | DiffSide::Gap => format!("\n  {}", line.text),
+    });
     format!("{} {}{}", step.tool, step.input, lines.collect::<String>())
 }

@@ -33,7 +33,8 @@ pub fn matches(expected: &Value, actual: &Value) -> bool {
             expected.iter().all(|(name, expected)| actual.get(name).is_some_and(|actual| matches(expected, actual)))
         }
         (_, Value::Array(expected), Value::Array(actual)) => {
-            expected.len() == actual.len() && expected.iter().zip(actual).all(|(expected, actual)| matches(expected, actual))
+            expected.len() == actual.len()
+                && expected.iter().zip(actual).all(|(expected, actual)| matches(expected, actual))
         }
         _ => jsonschema::json::cmp::equal(expected, actual),
     }
@@ -63,7 +64,10 @@ pub fn corrected(expected: &Value, actual: &Value) -> Value {
         (None, Value::Object(expected), Value::Object(actual)) => {
             let mut patched = actual.clone();
             for (name, expected) in expected {
-                patched.insert(name.clone(), actual.get(name).map_or_else(|| expected.clone(), |a| corrected(expected, a)));
+                patched.insert(
+                    name.clone(),
+                    actual.get(name).map_or_else(|| expected.clone(), |a| corrected(expected, a)),
+                );
             }
             patched.into()
         }

@@ -11,8 +11,8 @@ mod verdict;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-pub use self::file::{Case, read};
 use self::file::Step;
+pub use self::file::{Case, read};
 pub use self::junit::junit;
 use crate::api::*;
 use crate::client::{Client, Scratch};
@@ -100,19 +100,22 @@ async fn run_step(client: &Client, page: &str, step: &Step) -> Result<StepReport
 
 /// Waits for a tool, which an earlier call may be about to bring. Of several, it takes the main frame's.
 async fn find(client: &Client, page: &str, name: &str) -> Result<Tool> {
-    let deadline = tokio::time::Instant::now() + PATIENCE;
+    let deadline = Instant::now() + PATIENCE;
     let mut seen = client.send(Watch::default()).await?;
     loop {
         let tools = client.send(Tools { scope: Scope { page: Some(page.into()), ..Scope::default() } }).await?;
-        if let Some(tool) = tools.iter().filter(|tool| tool.definition.name == name).min_by_key(|tool| tool.frame != page) {
+        if let Some(tool) =
+            tools.iter().filter(|tool| tool.definition.name == name).min_by_key(|tool| tool.frame != page)
+        {
             return Ok(tool.clone());
         }
-        let change = client.send(Watch { seen: Some(seen), ignore_calls: Some(true) });
-        let Some(changed) = tokio::time::timeout_at(deadline, change).await.ok().filter(|_| tokio::time::Instant::now() < deadline) else {
+        if Instant::now() >= deadline {
             let names = tools.iter().map(|tool| tool.definition.name.as_str()).collect::<Vec<_>>().join(", ");
-            let present = if tools.is_empty() { "none; `webmcp doctor URL` says why".into() } else { clip(&names, 500) };
+            let present =
+                if tools.is_empty() { "none; `webmcp doctor URL` says why".into() } else { clip(&names, 500) };
             return Err(Error::not_found(format!("The page has no tool named {name}. It has {present}.")));
-        };
-        seen = changed?;
+        }
+        let change = client.send(Watch { seen: Some(seen), ignore_calls: Some(true) });
+        seen = tokio::time::timeout_at(deadline.into(), change).await.unwrap_or(Ok(seen))?;
     }
 }

@@ -1,0 +1,82 @@
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use super::matcher::matches;
+use super::*;
+
+fn concrete(expected: &Value, schema: &Value) -> Value {
+    arguments::concrete(expected, "", &Shape::of(schema)).unwrap()
+}
+
+fn judge(output: Value, expected: Option<Value>) -> StepReport {
+    verdict::judge(Call { status: CallStatus::Ok, output, ..Call::default() }, expected.as_ref())
+}
+
+#[test]
+fn each_kind_of_expectation_tells_a_match_from_a_miss() {
+    let cases = [
+        (json!({"a": 1}), json!({"a": 1.0, "b": 2}), json!({"b": 2})),
+        (json!({}), json!({"a": 1}), json!([])),
+        (json!([1, {"$any": true}]), json!([1, null]), json!([1])),
+        (json!({"$pattern": "(?i)^red"}), json!("RED dress"), json!("a red")),
+        (json!({"$contains": "ed"}), json!("red"), json!("RED")),
+        (json!({"$gt": 1, "$lte": 2}), json!(2), json!(1)),
+        (json!({"$gte": 1, "$lt": 2}), json!(1), json!("1")),
+        (json!({"$type": "number"}), json!(1), json!("1")),
+        (json!({"$type": "object"}), json!({}), json!([])),
+        (json!({"$oid": "a"}), json!({"$oid": "a"}), json!("a")),
+    ];
+    for (expected, hit, miss) in cases {
+        assert!(matches(&expected, &hit) && !matches(&expected, &miss), "{expected}");
+    }
+}
+
+#[test]
+fn a_matcher_among_the_arguments_becomes_a_fitting_value() {
+    let schema = json!({"properties": {"size": {"enum": ["Small", "Large"]}, "to": {"format": "email"}}});
+    let arguments = json!({
+        "query": {"$pattern": "(?i)red.*dress"},
+        "size": {"$pattern": "(?i)large"},
+        "startDate": {"$type": "string"},
+        "to": {"$any": true},
+        "lines": [{"count": {"$gt": 2}, "note": {"$contains": "gift"}}],
+    });
+    let expected = json!({
+        "query": "red dress",
+        "size": "Large",
+        "startDate": chrono::Local::now().date_naive().succ_opt(),
+        "to": "user@example.com",
+        "lines": [{"count": 3, "note": "gift"}],
+    });
+    assert_eq!(concrete(&arguments, &schema), expected);
+}
+
+#[test]
+fn a_result_that_reports_a_failure_fails_unless_it_is_the_one_expected() {
+    let blocks = json!({"content": [{"type": "text", "text": "Error: no"}]});
+    for output in
+        [json!({"isError": true}), json!({"success": false}), json!({"error": "no"}), json!("ERROR: no"), blocks]
+    {
+        assert!(judge(output.clone(), None).failure.is_some(), "{output}");
+        assert!(judge(output.clone(), Some(json!({"$any": true}))).failure.is_some(), "{output}");
+        assert_eq!(judge(output.clone(), Some(output)).failure, None);
+    }
+    assert_eq!(judge(json!({"error": null, "success": true}), None).failure, None);
+}
+
+#[test]
+fn a_diff_shows_only_what_broke_the_expectation() {
+    let report = judge(json!({"id": 7, "more": 1, "total": 5}), Some(json!({"id": {"$gt": 0}, "total": 4})));
+    let changed = report.diff.iter().filter(|line| line.side != DiffSide::Both).map(|line| line.text.trim());
+    assert_eq!(changed.collect::<Vec<_>>(), [r#""total": 4"#, r#""total": 5"#]);
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn any_range_gets_a_number_inside_it(low in -100.0..100.0f64, span in 0.001..10.0f64) {
+        let number = concrete(&json!({"$gt": low, "$lt": low + span}), &Value::Null).as_f64().unwrap();
+        prop_assert!(low < number && number < low + span);
+    }
+}

@@ -11,7 +11,8 @@ pub fn judge(call: Call, expected: Option<&Value>) -> StepReport {
     let output = &call.output;
     let text = text_of(output);
     let inner = text.as_deref().map(|text| json::parse(text).unwrap_or_else(|_| Value::from(text)));
-    let is_expected = expected.map(|expected| [Some(output), inner.as_ref()].into_iter().flatten().any(|v| matches(expected, v)));
+    let is_expected =
+        expected.map(|expected| [Some(output), inner.as_ref()].into_iter().flatten().any(|v| matches(expected, v)));
     // A suite may pin down how a tool refuses.
     let expects_refusal = is_expected == Some(true) && expected.is_some_and(|expected| refusal(expected).is_some());
 
@@ -35,7 +36,8 @@ pub fn judge(call: Call, expected: Option<&Value>) -> StepReport {
 /// What a result says, if it reports a failure in one of the usual ways.
 fn refusal(output: &Value) -> Option<String> {
     let text = output.as_str().map(str::to_owned).or_else(|| text_of(output));
-    let says_error = text.filter(|text| text.trim_start().get(..5).is_some_and(|start| start.eq_ignore_ascii_case("error")));
+    let says_error =
+        text.filter(|text| text.trim_start().get(..5).is_some_and(|start| start.eq_ignore_ascii_case("error")));
     let flagged = output["isError"] == true || output["success"] == false;
     let error = output["error"].as_str().filter(|error| !error.is_empty());
     error.map(str::to_owned).or(says_error).or_else(|| flagged.then(|| output.to_string()))
