@@ -39,6 +39,10 @@ impl Home {
         self.0.join("profile")
     }
 
+    pub fn demo_port(&self) -> PathBuf {
+        self.0.join("demo-port")
+    }
+
     pub fn service_log(&self) -> PathBuf {
         self.0.join("logs")
     }

@@ -48,6 +48,8 @@ pub enum CauseKind {
     DroppedApi,
     RejectedRegistration,
     FaultyForm,
+    /// The frame has more tools than are listed.
+    OverLimit,
     /// The page loaded before we attached, so its failed registrations were not seen.
     AttachedLate,
     NothingRegistered,

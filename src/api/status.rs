@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,35 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub struct Hello {
     pub version: String,
     pub kind: ClientKind,
+    pub environment: Environment,
+}
+
+/// The client's variables that choose a browser and a display. The service's own may be another client's, or stripped.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+pub struct Environment(pub BTreeMap<String, String>);
+
+impl Environment {
+    pub fn of_this_process() -> Self {
+        let names = [
+            "WEBMCP_BROWSER",
+            "PATH",
+            "DISPLAY",
+            "WAYLAND_DISPLAY",
+            "XAUTHORITY",
+            "XDG_RUNTIME_DIR",
+            "DBUS_SESSION_BUS_ADDRESS",
+        ];
+        let set = names.into_iter().filter_map(|name| Some((name.to_owned(), std::env::var(name).ok()?)));
+        Self(set.filter(|(_, value)| !value.is_empty()).collect())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str)
+    }
+
+    pub fn has_desktop(&self) -> bool {
+        cfg!(any(windows, target_os = "macos")) || self.get("DISPLAY").or(self.get("WAYLAND_DISPLAY")).is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]

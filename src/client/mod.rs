@@ -17,7 +17,9 @@ use tokio::sync::{mpsc, oneshot};
 pub use self::scratch::Scratch;
 pub use self::start::SERVICE_ARGUMENT;
 use crate::api::wire::{ToClient, ToService};
-use crate::api::{ClientKind, Context, Error, ErrorCode, Hello, Operation, Request, Result, Stop, VERSION};
+use crate::api::{
+    ClientKind, Context, Environment, Error, ErrorCode, Hello, Operation, Request, Result, Stop, VERSION,
+};
 use crate::home::Home;
 use crate::json;
 
@@ -41,7 +43,7 @@ impl Client {
     pub async fn connect_if_running(home: &Home, kind: ClientKind) -> Result<Option<Self>> {
         let Ok(stream) = Stream::connect(home.socket()?).await else { return Ok(None) };
         let client = Self::over(stream);
-        match client.send(Hello { version: VERSION.into(), kind }).await {
+        match client.send(Hello { version: VERSION.into(), kind, environment: Environment::of_this_process() }).await {
             Ok(()) => Ok(Some(client)),
             // It was on its way out.
             Err(error) if error.code == ErrorCode::Disconnected => Ok(None),

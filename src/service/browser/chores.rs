@@ -1,0 +1,102 @@
+//! The commands that keep the model fed. None of them changes how a page behaves, or waits for one.
+
+use std::sync::Arc;
+
+use chromiumoxide::cdp::browser_protocol::{audits, dom, network, page, target};
+use chromiumoxide::cdp::js_protocol::runtime;
+use serde_json::Value;
+
+use super::Browser;
+use super::connection::ROOT;
+use super::model::{Chore, Purpose};
+use super::protocol::EnableWebMcp;
+
+impl Browser {
+    pub(super) fn do_chore(self: &Arc<Self>, session: &str, chore: Chore) {
+        let connection = &self.connection;
+        match chore {
+            Chore::WatchTab => connection.post_for(Purpose::Ready, session, auto_attach(&["page", "webview"])),
+            Chore::WatchFrames => self.watch_frames(session),
+            Chore::Resume => connection.post(session, runtime::RunIfWaitingForDebuggerParams::default()),
+            Chore::Dismiss => {
+                connection.post(session, runtime::RunIfWaitingForDebuggerParams::default());
+                connection.post(ROOT, target::DetachFromTargetParams::builder().session_id(session.to_owned()).build());
+            }
+            Chore::Forget => connection.forget(session),
+            Chore::Reconnect(contexts) => {
+                connection.post_for(Purpose::FrameTree, session, page::GetFrameTreeParams::default());
+                for context in contexts {
+                    connection.post(session, evaluate(&context, self.probe_source()));
+                }
+            }
+            Chore::FetchTitle(page) => {
+                connection.post_for(
+                    Purpose::Titles,
+                    ROOT,
+                    target::GetTargetInfoParams::builder().target_id(page).build(),
+                );
+            }
+            Chore::AdoptForm(node) => self.call_on(session, node, format!("{}.adoptForm(this)", self.probe.handle())),
+            Chore::ReportIssue { node, issue } => {
+                self.call_on(
+                    session,
+                    node,
+                    format!("{}.reportIssue(this, {})", self.probe.handle(), Value::from(issue)),
+                );
+            }
+            Chore::WatchNetwork(true) => {
+                // We never read bodies, so the browser need not keep any for us.
+                let unbuffered = network::EnableParams::builder().max_total_buffer_size(1).max_resource_buffer_size(1);
+                connection.post(session, unbuffered.max_post_data_size(1).build());
+            }
+            Chore::WatchNetwork(false) => connection.post(session, network::DisableParams::default()),
+            Chore::ReleaseConsole => connection.post(session, runtime::ReleaseObjectGroupParams::new("console")),
+            Chore::RemoveScript(id) => {
+                connection.post(session, page::RemoveScriptToEvaluateOnNewDocumentParams::new(id))
+            }
+        }
+    }
+
+    fn watch_frames(&self, session: &str) {
+        let connection = &self.connection;
+        connection.post(session, auto_attach(&["iframe"]));
+        connection.post(session, page::EnableParams::default());
+        connection.post_for(Purpose::FrameTree, session, page::GetFrameTreeParams::default());
+        connection.post(session, runtime::EnableParams::default());
+        connection.post(session, runtime::AddBindingParams::new(&self.probe.key));
+        self.add_probe(session, true);
+        connection.post(session, audits::EnableParams::default());
+        connection.post_for(Purpose::Ready, session, EnableWebMcp {});
+        connection.post(session, runtime::RunIfWaitingForDebuggerParams::default());
+    }
+
+    /// Runs a statement with a node as `this`, in the node's own frame.
+    pub(super) fn call_on(self: &Arc<Self>, session: &str, node: i64, statement: String) {
+        let resolve = dom::ResolveNodeParams::builder().backend_node_id(dom::BackendNodeId::new(node));
+        let resolved = self.connection.request(session, resolve.build());
+        let (browser, session) = (self.clone(), session.to_owned());
+        tokio::spawn(async move {
+            let object = resolved.await.ok()?["object"]["objectId"].as_str()?.to_owned();
+            let mut call = runtime::CallFunctionOnParams::new(format!("function () {{ {statement} }}"));
+            (call.object_id, call.silent) = (Some(object.clone().into()), Some(true));
+            browser.connection.post(&session, call);
+            browser.connection.post(&session, runtime::ReleaseObjectParams::new(object));
+            Some(())
+        });
+    }
+}
+
+/// New targets of these types wait for our set-up before they run anything.
+pub fn auto_attach(types: &[&str]) -> target::SetAutoAttachParams {
+    let filter: Vec<_> = types.iter().map(|name| target::FilterEntry::builder().r#type(*name).build()).collect();
+    let mut params = target::SetAutoAttachParams::new(true, true);
+    (params.flatten, params.filter) = (Some(true), Some(target::TargetFilter::new(filter)));
+    params
+}
+
+/// By the context's unique id, so that it runs in that document or not at all.
+pub fn evaluate(context: &str, expression: String) -> runtime::EvaluateParams {
+    let mut params = runtime::EvaluateParams::new(expression);
+    (params.unique_context_id, params.silent, params.return_by_value) = (Some(context.into()), Some(true), Some(true));
+    params
+}

@@ -1,0 +1,146 @@
+//! Frames, and the documents that come and go in them. The browser never says that a document's tools have gone.
+
+use super::{Chore, Context, Document, Effect, Frame, Model};
+use crate::api::PageEvent;
+use crate::service::browser::notice::Notice;
+use crate::service::browser::protocol::{ContextInfo, FrameInfo, FrameTree};
+
+impl Model {
+    /// A frame belongs to the session that last spoke of it, as it moves between processes.
+    pub(super) fn claim_frame(&mut self, session: &str, id: &str) -> Option<&mut Frame> {
+        let page = self.sessions.get(session)?.page.clone()?;
+        if self.frames.get(id).is_none_or(|frame| frame.session != session) {
+            let frame = self.frames.entry(id.into()).or_default();
+            (frame.id, frame.page, frame.session, frame.context) = (id.into(), page, session.into(), None);
+            self.replace_document(id);
+        }
+        self.frames.get_mut(id)
+    }
+
+    fn replace_document(&mut self, frame: &str) -> Option<()> {
+        self.documents += 1;
+        let fresh = Document::new(format!("{}.{}", self.browser, self.documents));
+        let old = std::mem::replace(&mut self.frames.get_mut(frame)?.document, fresh);
+        self.notify(Notice::DocumentGone { document: old.id });
+        self.changed()
+    }
+
+    pub(super) fn remove_frames(&mut self, doomed: impl Fn(&Frame) -> bool) {
+        let gone = self.frames.extract_if(.., |_, frame| doomed(frame));
+        self.effects
+            .extend(gone.map(|(_, frame)| Effect::Notify(Notice::DocumentGone { document: frame.document.id })));
+    }
+
+    pub(super) fn detach_frame(&mut self, session: &str, id: &str) -> Option<()> {
+        self.remove_frames(|frame| frame.id == id && frame.session == session);
+        self.changed()
+    }
+
+    pub(super) fn add_tree(&mut self, session: &str, tree: FrameTree) -> Option<()> {
+        let page = self.describe_frame(session, tree.frame)?.page.clone();
+        for child in tree.child_frames {
+            self.add_tree(session, child);
+        }
+        self.effects.push(Effect::SyncGates { page });
+        self.changed()
+    }
+
+    fn describe_frame(&mut self, session: &str, info: FrameInfo) -> Option<&mut Frame> {
+        let frame = self.claim_frame(session, &info.id)?;
+        frame.parent = info.parent_id.or(frame.parent.take());
+        frame.url = info.unreachable_url.unwrap_or(info.url + &info.url_fragment);
+        Some(frame)
+    }
+
+    pub(super) fn start_navigation(&mut self, id: &str, kind: Option<String>) -> Option<()> {
+        if kind.is_some_and(|kind| kind.to_lowercase().contains("samedocument")) {
+            return None;
+        }
+        self.frames.get_mut(id)?.navigating = true;
+        self.pages.get_mut(id)?.loading = true;
+        self.changed()
+    }
+
+    pub(super) fn navigate(&mut self, session: &str, info: FrameInfo, from_cache: bool) -> Option<()> {
+        let frame = self.describe_frame(session, info)?;
+        frame.navigating = false;
+        let (id, url) = (frame.id.clone(), frame.url.clone());
+        if let Some(page) = self.pages.get_mut(&id) {
+            (page.url, page.loading) = (url.clone(), !from_cache);
+            (page.crashed, page.frozen, page.in_dialog) = (false, false, false);
+        }
+        self.happened(session, None, PageEvent::Navigation { url });
+        if !from_cache {
+            return self.replace_document(&id);
+        }
+        // Its main frame's tools have been announced already. Those of its other frames must be asked for.
+        let restored = self.frames.values_mut().filter(|frame| frame.session == session);
+        let contexts = restored.filter_map(|frame| frame.context.as_mut()).map(|context| {
+            context.awaits_list = true;
+            context.unique_id.clone()
+        });
+        let chore = Chore::Reconnect(contexts.collect());
+        self.send(session, chore);
+        self.send(session, Chore::FetchTitle(id));
+        self.changed()
+    }
+
+    pub(super) fn route(&mut self, id: &str, url: String) -> Option<()> {
+        let frame = self.frames.get_mut(id)?;
+        frame.url = url.clone();
+        let session = frame.session.clone();
+        if let Some(page) = self.pages.get_mut(id) {
+            page.url = url.clone();
+        }
+        self.happened(&session, None, PageEvent::Navigation { url });
+        self.changed()
+    }
+
+    pub(super) fn finish_loading(&mut self, session: &str, id: &str) -> Option<()> {
+        self.frames.get_mut(id)?.navigating = false;
+        if let Some(page) = self.pages.get_mut(id) {
+            page.loading = false;
+            self.send(session, Chore::FetchTitle(id.into()));
+        }
+        self.sync_network(session);
+        self.changed()
+    }
+
+    pub(super) fn create_context(&mut self, session: &str, info: ContextInfo) -> Option<()> {
+        let ContextInfo { id, unique_id, origin, aux_data: owner } = info;
+        if !owner.is_default {
+            return None;
+        }
+        self.claim_frame(session, &owner.frame_id)?.context = Some(Context { unique_id, origin, ..Context::default() });
+        self.sessions.get_mut(session)?.contexts.insert(id, owner.frame_id);
+        self.changed()
+    }
+
+    pub(super) fn destroy_context(&mut self, session: &str, context: i64) -> Option<()> {
+        let id = self.sessions.get_mut(session)?.contexts.remove(&context)?;
+        self.frames.get_mut(&id).filter(|frame| frame.session == session)?.context = None;
+        self.replace_document(&id)
+    }
+
+    /// The session's root document has gone: replaced, put in the cache or crashed.
+    pub(super) fn clear_session(&mut self, id: &str) -> Option<()> {
+        let session = self.sessions.get_mut(id)?;
+        session.contexts.clear();
+        session.issues.clear();
+        session.silent = false;
+        let root = session.target.clone();
+        self.remove_frames(|frame| frame.session == id && frame.id != root);
+        self.changed();
+        self.frames.get_mut(&root).filter(|frame| frame.session == id)?.context = None;
+        self.replace_document(&root)
+    }
+
+    /// Requests are watched only where there are tools.
+    pub(super) fn sync_network(&mut self, id: &str) -> Option<()> {
+        let wanted = self.frames.values().any(|frame| frame.session == id && !frame.document.tools.is_empty());
+        if std::mem::replace(&mut self.sessions.get_mut(id)?.watching_network, wanted) != wanted {
+            self.send(id, Chore::WatchNetwork(wanted));
+        }
+        Some(())
+    }
+}

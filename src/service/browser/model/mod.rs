@@ -1,0 +1,282 @@
+//! One browser's pages, frames and tools: a pure fold over what the browser sends.
+
+mod document;
+mod frames;
+mod messages;
+mod targets;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod view;
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+pub use self::document::{Document, Entry, MAX_TOOLS, Via};
+use super::notice::Notice;
+use super::probe::Facts;
+use super::protocol::{Event, FrameTree, Reply, Target};
+use crate::api::{CallId, PageEvent};
+use crate::service::gate::Gate;
+
+#[expect(clippy::large_enum_variant, reason = "the large variant is the usual one")]
+pub enum Input {
+    Event(Event),
+    Reply(Purpose, Reply),
+}
+
+/// Why a command was sent, where its reply must be read in order.
+pub enum Purpose {
+    FrameTree,
+    /// The last command of a session's set-up.
+    Ready,
+    Script,
+    Titles,
+    Pulse,
+    Invoke(CallId),
+}
+
+/// What the model wants done.
+#[expect(clippy::large_enum_variant, reason = "the large variant is the usual one")]
+pub enum Effect {
+    Notify(Notice),
+    Send {
+        session: String,
+        chore: Chore,
+    },
+    /// Gates in this page may be out of date.
+    SyncGates {
+        page: String,
+    },
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Chore {
+    WatchTab,
+    WatchFrames,
+    Resume,
+    /// For a target that is none of our business, such as a worker.
+    Dismiss,
+    Forget,
+    /// For a page that is back from the cache, with its frames' contexts.
+    Reconnect(Vec<String>),
+    FetchTitle(String),
+    AdoptForm(i64),
+    ReportIssue {
+        node: i64,
+        issue: String,
+    },
+    WatchNetwork(bool),
+    ReleaseConsole,
+    RemoveScript(String),
+}
+
+#[derive(Default)]
+pub struct Model {
+    pub browser: String,
+    binding: String,
+    pub sessions: HashMap<String, Session>,
+    pub pages: IndexMap<String, Page>,
+    pub frames: IndexMap<String, Frame>,
+    documents: u64,
+    effects: Vec<Effect>,
+}
+
+/// A tab, or a page or cross-site frame with the frames that share its process.
+#[derive(Default)]
+pub struct Session {
+    parent: String,
+    /// None for a tab.
+    pub page: Option<String>,
+    /// Its target, which is also its root frame.
+    pub target: String,
+    pub ready: bool,
+    /// The browser has no `WebMCP` domain.
+    pub too_old: bool,
+    /// It has left a command unanswered for too long.
+    pub silent: bool,
+    script: Option<String>,
+    contexts: HashMap<i64, String>,
+    watching_network: bool,
+    console_messages: u32,
+    issues: HashSet<(i64, String)>,
+}
+
+#[derive(Default)]
+pub struct Page {
+    pub url: String,
+    pub title: String,
+    hidden: bool,
+    loading: bool,
+    crashed: bool,
+    frozen: bool,
+    in_dialog: bool,
+}
+
+#[derive(Default)]
+pub struct Frame {
+    pub id: String,
+    pub page: String,
+    pub session: String,
+    pub parent: Option<String>,
+    pub url: String,
+    /// Another document is on its way, and would get any call that we sent now.
+    pub navigating: bool,
+    pub context: Option<Context>,
+    pub document: Document,
+}
+
+/// A frame's JavaScript world, which can outlive its first, blank document.
+#[derive(Default)]
+pub struct Context {
+    pub unique_id: String,
+    origin: String,
+    /// None until the probe has spoken.
+    pub facts: Option<Facts>,
+    /// None when the probe's gate is not known.
+    pub gate: Option<Gate>,
+    awaits_list: bool,
+}
+
+impl Model {
+    pub fn new(browser: &str, binding: &str) -> Self {
+        Self { browser: browser.into(), binding: binding.into(), ..Self::default() }
+    }
+
+    pub fn apply(&mut self, session: &str, input: Input) -> Vec<Effect> {
+        match input {
+            Input::Event(event) => self.on_event(session, event),
+            Input::Reply(purpose, reply) => self.on_reply(session, purpose, reply),
+        };
+        self.take_effects()
+    }
+
+    /// The browser has gone, and all its documents with it.
+    pub fn end(&mut self) -> Vec<Effect> {
+        self.remove_frames(|_| true);
+        self.pages.clear();
+        self.sessions.clear();
+        self.changed();
+        self.take_effects()
+    }
+
+    pub fn take_effects(&mut self) -> Vec<Effect> {
+        std::mem::take(&mut self.effects)
+    }
+
+    /// Like the handlers, it gives up with `None` on what concerns something that has already gone.
+    fn on_event(&mut self, session: &str, event: Event) -> Option<()> {
+        match event {
+            Event::Attached { session_id, target_info } => self.attach(session, session_id, target_info),
+            Event::Detached { session_id } => self.detach(&session_id),
+            Event::TargetChanged { target_info } => self.describe_page(target_info),
+            Event::Crashed {} => self.crash(session),
+            Event::DialogOpened {} => self.update_page(session, |page| page.in_dialog = true),
+            Event::DialogClosed {} => self.update_page(session, |page| page.in_dialog = false),
+
+            Event::FrameAttached { frame_id, parent_frame_id } => {
+                self.claim_frame(session, &frame_id)?.parent = Some(parent_frame_id);
+                Some(())
+            }
+            Event::FrameDetached { frame_id } => self.detach_frame(session, &frame_id),
+            Event::NavigationRequested { frame_id, disposition } => {
+                let here = disposition.is_none_or(|disposition| disposition == "currentTab");
+                here.then(|| self.notify(Notice::Leaving { frame: frame_id }))
+            }
+            Event::NavigationStarted { frame_id, navigation_type } => self.start_navigation(&frame_id, navigation_type),
+            Event::Navigated { frame, r#type } => {
+                self.navigate(session, frame, r#type.is_some_and(|kind| kind == "BackForwardCacheRestore"))
+            }
+            Event::Routed { frame_id, url } => self.route(&frame_id, url),
+            Event::Loaded { frame_id } => self.finish_loading(session, &frame_id),
+            Event::ContextCreated { context } => self.create_context(session, context),
+            Event::ContextDestroyed { execution_context_id } => self.destroy_context(session, execution_context_id),
+            Event::ContextsCleared {} => self.clear_session(session),
+
+            Event::ToolsAdded { tools } => self.add_tools(session, tools),
+            Event::ToolsRemoved { tools } => self.remove_tools(tools),
+            Event::ToolInvoked { frame_id, invocation_id, tool_name, tool_id, input } => {
+                self.invoke(&frame_id, invocation_id, tool_name, tool_id, input)
+            }
+            Event::ToolResponded(response) => self.respond(response),
+            Event::Issue { issue } => self.note_issue(session, &issue),
+            Event::BindingCalled { name, payload, execution_context_id } => {
+                (name == self.binding).then(|| self.on_message(session, execution_context_id, &payload))?
+            }
+
+            Event::Console { r#type, args } => {
+                self.count_console_message(session);
+                let text = args.iter().map(|arg| arg.text()).collect::<Vec<_>>().join(" ");
+                self.happened(session, None, PageEvent::Console { level: r#type, text })
+            }
+            Event::Uncaught { exception_details: details } => {
+                let thrown = details["exception"]["description"].as_str().unwrap_or_default();
+                let text = format!("{} {}", details["text"].as_str()?, super::probe::without_our_frames(thrown));
+                self.happened(session, None, PageEvent::Console { level: "error".into(), text })
+            }
+            Event::Request { request_id, request } => {
+                let (method, url) = (request.method, request.url);
+                let event = PageEvent::Request { method, url, status: None, failure: None, duration_ms: None };
+                self.happened(session, Some(request_id), event)
+            }
+            Event::Response { request_id, response } => self.end_request(session, request_id, Ok(response.status)),
+            Event::RequestFailed { request_id, error_text } => self.end_request(session, request_id, Err(error_text)),
+        }
+    }
+
+    fn on_reply(&mut self, session: &str, purpose: Purpose, reply: Reply) -> Option<()> {
+        match purpose {
+            Purpose::FrameTree => self.add_tree(session, FrameTree::deserialize(&reply.ok()?["frameTree"]).ok()?),
+            Purpose::Ready => self.finish_setup(session, reply),
+            Purpose::Script => {
+                let added = reply.ok()?["identifier"].as_str()?.to_owned();
+                let outdated = self.sessions.get_mut(session)?.script.replace(added)?;
+                self.send(session, Chore::RemoveScript(outdated));
+                Some(())
+            }
+            Purpose::Titles => self.describe_page(Target::deserialize(&reply.ok()?["targetInfo"]).ok()?),
+            // A frozen page answers the browser, but its scripts never finish a list.
+            Purpose::Pulse => {
+                let still_listing = self.unlisted_sessions().any(|id| id == session);
+                self.set_silent(session, still_listing)
+            }
+            Purpose::Invoke(call) => self.accept(call, reply),
+        }
+    }
+
+    /// The browser keeps the objects of console messages alive for us until we let go of them.
+    fn count_console_message(&mut self, id: &str) {
+        let Some(session) = self.sessions.get_mut(id) else { return };
+        session.console_messages = (session.console_messages + 1) % 256;
+        if session.console_messages == 0 {
+            self.send(id, Chore::ReleaseConsole);
+        }
+    }
+
+    fn happened(&mut self, session: &str, request: Option<String>, event: PageEvent) -> Option<()> {
+        let page = self.sessions.get(session)?.page.clone()?;
+        self.notify(Notice::Happened { page, request, event });
+        Some(())
+    }
+
+    fn end_request(&mut self, session: &str, request: String, status: Result<u16, String>) -> Option<()> {
+        let page = self.sessions.get(session)?.page.clone()?;
+        self.notify(Notice::RequestEnded { page, request, status });
+        Some(())
+    }
+
+    fn notify(&mut self, notice: Notice) {
+        self.effects.push(Effect::Notify(notice));
+    }
+
+    fn changed(&mut self) -> Option<()> {
+        self.notify(Notice::Changed);
+        Some(())
+    }
+
+    fn send(&mut self, session: &str, chore: Chore) {
+        self.effects.push(Effect::Send { session: session.into(), chore });
+    }
+}

@@ -1,0 +1,131 @@
+//! What a browser tells the rest of the service.
+
+use std::sync::{Arc, OnceLock};
+
+use serde_json::Value;
+
+use super::probe::{self, Returned};
+use crate::api::{CallError, CallId, Definition, PageEvent, Problem};
+use crate::schema::{Fault, Validator};
+use crate::service::gate::Standing;
+
+pub enum Notice {
+    /// The pages or their tools are different.
+    Changed,
+    /// The browser's reply to a call of ours. It comes before that call's `Invoked`.
+    Accepted {
+        call: CallId,
+        invocation: Result<Invocation, String>,
+    },
+    Invoked {
+        invocation: Invocation,
+        place: Place,
+        tool: String,
+        offer: Option<Arc<Offer>>,
+        input: Value,
+    },
+    /// The gate holds a call before its tool runs, and waits to be released.
+    Held {
+        place: Place,
+        hold: u64,
+        tool: String,
+        invocation: Option<Invocation>,
+    },
+    Responded {
+        invocation: Invocation,
+        outcome: Outcome,
+    },
+    /// Comes just before the `Responded` of a tool whose result the browser converts.
+    Returned {
+        document: String,
+        tool: String,
+        kind: Returned,
+    },
+    /// The page itself asked for a navigation of this frame.
+    Leaving {
+        frame: String,
+    },
+    DocumentGone {
+        document: String,
+    },
+    ToolChanged {
+        document: String,
+        tool: String,
+    },
+    Happened {
+        page: String,
+        request: Option<String>,
+        event: PageEvent,
+    },
+    RequestEnded {
+        page: String,
+        request: String,
+        status: Result<u16, String>,
+    },
+}
+
+/// A document, and the way to reach it.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub page: String,
+    pub frame: String,
+    pub document: String,
+    pub url: String,
+    pub standing: Standing,
+    pub(super) session: String,
+    pub(super) context: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Invocation {
+    Native {
+        browser: String,
+        id: String,
+    },
+    /// Named by the probe, and so only meaningful within its document.
+    Polyfilled {
+        document: String,
+        id: String,
+    },
+}
+
+pub enum Outcome {
+    Output(Value),
+    Failed(CallError),
+    Canceled(String),
+    /// The call led to another origin, whose page the browser keeps from the caller.
+    LeftOrigin,
+}
+
+impl Outcome {
+    /// From the text of a thrown value, which for an `Error` is its message and then its stack.
+    pub fn thrown(text: &str) -> Self {
+        let (message, frames) = text.split_once("\n    at ").map_or((text, false), |(message, _)| (message, true));
+        Self::Failed(CallError { message: message.into(), stack: frames.then(|| probe::without_our_frames(text)) })
+    }
+}
+
+/// A definition, with its schemas compiled when they are first needed.
+pub struct Offer {
+    pub definition: Arc<Definition>,
+    input: OnceLock<Result<Validator, Fault>>,
+    output: OnceLock<Result<Validator, Fault>>,
+}
+
+impl Offer {
+    pub fn new(definition: Definition) -> Arc<Self> {
+        Arc::new(Self { definition: Arc::new(definition), input: OnceLock::new(), output: OnceLock::new() })
+    }
+
+    pub fn check_input(&self, input: &Value) -> Result<Vec<Problem>, Fault> {
+        check(&self.input, &self.definition.input_schema, input)
+    }
+
+    pub fn check_output(&self, output: &Value) -> Result<Vec<Problem>, Fault> {
+        check(&self.output, &self.definition.output_schema, output)
+    }
+}
+
+fn check(compiled: &OnceLock<Result<Validator, Fault>>, schema: &Value, value: &Value) -> Result<Vec<Problem>, Fault> {
+    compiled.get_or_init(|| Validator::new(schema)).as_ref().map_err(Fault::clone)?.check(value)
+}

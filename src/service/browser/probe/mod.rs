@@ -1,0 +1,190 @@
+//! The probe's source, and the messages that pass between it and the service.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::api::{CallError, SourceLine};
+use crate::service::gate::Gate;
+
+/// The address of the probe in stack traces.
+const URL: &str = "webmcp-inspector://probe";
+
+const MODULES: [&str; 11] = [
+    include_str!("channel.js"),
+    include_str!("gate.js"),
+    include_str!("registration.js"),
+    include_str!("conversion.js"),
+    include_str!("passage.js"),
+    include_str!("fields.js"),
+    include_str!("fill.js"),
+    include_str!("forms.js"),
+    include_str!("listing.js"),
+    include_str!("contexts.js"),
+    include_str!("main.js"),
+];
+
+/// The modules as one scope. Their top-level names are distinct, so dropping the imports is all the bundling needed.
+static BUNDLE: LazyLock<String> = LazyLock::new(|| {
+    let lines = MODULES.iter().flat_map(|module| module.lines()).map(str::trim);
+    let code = lines.filter(|line| !["import ", "//", "/**", "*"].iter().any(|start| line.starts_with(start)));
+    code.map(|line| line.strip_prefix("export ").unwrap_or(line)).collect::<Vec<_>>().join("\n")
+});
+
+/// Each data folder has a probe of its own, which its next service takes over and no other disturbs.
+#[derive(Clone)]
+pub struct Probe {
+    /// The name of the binding, and of the symbol under which the probe is found.
+    pub key: String,
+}
+
+impl Probe {
+    pub fn new(fingerprint: &str) -> Self {
+        // Pages can see the key, so it is too short to identify anyone.
+        Self { key: format!("webmcpInspector{}", &fingerprint[..3]) }
+    }
+
+    pub fn handle(&self) -> String {
+        format!("window[Symbol.for('{}')]", self.key)
+    }
+
+    pub fn source(&self, ruled_origins: &[String]) -> String {
+        let (probe, bundle) = (self.handle(), &*BUNDLE);
+        let settings = json!({ "key": self.key, "ruledOrigins": ruled_origins });
+        let install = format!("(function () {{ 'use strict';\n{bundle}\ninstall({settings}); }})()");
+        format!("{probe} ? {probe}.reconnect() : {install};\n//# sourceURL={URL}")
+    }
+
+    pub fn expression(&self, order: &Order) -> String {
+        let json = serde_json::to_string(order).expect("orders are plain data");
+        format!("{}.obey({})", self.handle(), Value::String(json))
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Order<'a> {
+    Gate(&'a Gate),
+    Acknowledge(u64),
+    Release { hold: u64, verdict: &'a Release },
+    Run { call: &'a str, tool: &'a str, input: &'a Value },
+    Cancel(&'a str),
+    Look(()),
+    Detach(()),
+}
+
+/// What becomes of a held call.
+#[derive(Serialize)]
+#[serde(tag = "is", rename_all = "camelCase")]
+pub enum Release {
+    Run { input: Option<Value> },
+    Result { output: Value },
+    Error { message: String },
+}
+
+/// The page can forge these, so they never name an origin or a frame.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Message {
+    Hello(Facts),
+    Registered(Details),
+    Unregistered { name: String },
+    Rejected { name: String, error: String, stack: Option<String> },
+    Listed { tools: Vec<ListedTool> },
+    Form { name: String, title: Option<String>, reachable: bool },
+    FormIssue(FormIssue),
+    Invoked { call: String, tool: String, input: String, definition: Option<Box<ListedTool>> },
+    Responded { call: String, output: Option<String>, error: Option<CallError>, canceled: Option<bool> },
+    Returned { tool: String, kind: Returned },
+    Hold { hold: u64, tool: String, call: Option<String> },
+    Frozen { frozen: bool },
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Facts {
+    pub native: bool,
+    pub polyfill: bool,
+    pub secure: bool,
+    /// By the permissions policy.
+    pub allowed: bool,
+    /// In an origin-keyed agent cluster.
+    pub keyed: bool,
+    /// Scripts may have run while no service was listening.
+    pub late: bool,
+    /// Its gate holds some calls.
+    pub closed: bool,
+    /// A list of tools follows.
+    pub listing: bool,
+}
+
+/// What the browser leaves out of a registration. The probe has these only for a tool that it gates.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Details {
+    pub name: String,
+    pub title: Option<String>,
+    pub annotations: Map<String, Value>,
+    /// JSON text, as is `odd_schema`: an input schema that is not an object.
+    pub output_schema: Option<String>,
+    pub odd_schema: Option<String>,
+    pub exposed_to: Vec<String>,
+    pub stack: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ListedTool {
+    pub name: Value,
+    pub title: Value,
+    pub description: Value,
+    pub input_schema: Value,
+    pub output_schema: Value,
+    pub annotations: Map<String, Value>,
+    pub polyfilled: bool,
+    pub form: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct FormIssue {
+    pub issue: String,
+    pub tool: Option<String>,
+    pub form: Option<String>,
+    pub field: Option<String>,
+}
+
+/// A kind of value that does not reach a tool's caller as it is.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Returned {
+    Undefined,
+    EmptyString,
+    String,
+    Map,
+    Set,
+    Node,
+}
+
+pub fn is_ours(url: &str) -> bool {
+    url == URL
+}
+
+pub fn without_our_frames(stack: &str) -> String {
+    stack.lines().filter(|line| !line.contains(URL)).collect::<Vec<_>>().join("\n")
+}
+
+/// Reads the text of V8's `Error.stack`.
+pub fn parse_stack(stack: &str) -> Vec<SourceLine> {
+    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^ +at (?:async )?(?:(.*?) \()?([^ ]+):([0-9]{1,9}):([0-9]{1,9})\)?$").unwrap()
+    });
+    let frames = FRAME.captures_iter(stack).map(|frame| SourceLine {
+        function: frame.get(1).map_or("", |name| name.as_str()).to_owned(),
+        url: frame[2].to_owned(),
+        line: frame[3].parse().unwrap_or_default(),
+        column: frame[4].parse().unwrap_or_default(),
+    });
+    frames.filter(|frame| !is_ours(&frame.url)).take(32).collect()
+}

@@ -1,0 +1,110 @@
+//! Finds an installed browser and starts it with WebMCP on.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{Read, Seek};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use chromiumoxide::detection::{DetectionOptions, default_executable};
+use tokio::process::{Child, Command};
+
+use super::{Transport, pipe};
+use crate::api::{Context, Environment, Error, Result};
+
+const FLAGS: [&str; 7] = [
+    "--remote-debugging-pipe",
+    // Chrome 149 knows the feature by the last two names.
+    "--enable-features=WebMCP,WebMCPTesting,DevToolsWebMCPSupport",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+];
+
+/// Installations that chromiumoxide does not look for.
+const MORE_BROWSERS: [&str; 7] = [
+    "google-chrome",
+    "brave-browser",
+    "brave",
+    "/Applications/Brave Browser.app/Contents/MacOS/Brave Browser",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+    r"C:\Program Files\Microsoft\Edge\Application\msedge.exe",
+    r"C:\Program Files\BraveSoftware\Brave-Browser\Application\brave.exe",
+];
+
+pub struct Launch<'a> {
+    pub profile: &'a Path,
+    pub headless: bool,
+    pub debug_port: Option<u16>,
+    pub environment: &'a Environment,
+}
+
+pub struct Process {
+    pub child: Child,
+    program: PathBuf,
+    stderr: File,
+}
+
+impl Launch<'_> {
+    pub fn start(&self) -> Result<(Process, Transport)> {
+        let program = find(self.environment)?;
+        let attempt = format!("Cannot start {}", program.display());
+        let stderr = tempfile::tempfile().context(&attempt)?;
+        let mut profile = OsString::from("--user-data-dir=");
+        profile.push(self.profile);
+
+        let mut command = Command::new(&program);
+        command.args(FLAGS).arg(profile).envs(&self.environment.0);
+        command.args(self.debug_port.map(|port| format!("--remote-debugging-port={port}")));
+        if self.headless {
+            command.args(["--headless", "--disable-gpu"]);
+        }
+        // Chromium refuses to start its sandbox as root.
+        #[cfg(unix)]
+        command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+        command.arg("about:blank").kill_on_drop(true);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr.try_clone().context(&attempt)?);
+        let (child, transport) = pipe::spawn(command).context(&attempt)?;
+        Ok((Process { child, program, stderr }, transport))
+    }
+}
+
+impl Process {
+    /// It quit in favour of another process that has the profile.
+    pub fn yielded(&mut self) -> bool {
+        const PROFILE_IN_USE: i32 = 21;
+        self.child.try_wait().is_ok_and(|status| matches!(status.and_then(|it| it.code()), Some(0 | PROFILE_IN_USE)))
+    }
+
+    /// Why it never answered, in its own last words.
+    pub fn failure(mut self) -> Error {
+        let mut said = String::new();
+        let _ = self.stderr.rewind().and_then(|()| self.stderr.read_to_string(&mut said));
+        let last = said.lines().rfind(|line| !line.trim().is_empty()).map(|line| format!(" It said: {line}"));
+        Error::not_found(format!(
+            "{} did not start as a browser. Set WEBMCP_BROWSER to Chrome, Chromium, Edge or Brave, or start one \
+             yourself and attach to it.{}",
+            self.program.display(),
+            last.unwrap_or_default(),
+        ))
+    }
+}
+
+fn find(environment: &Environment) -> Result<PathBuf> {
+    let path = environment.get("PATH").map(OsString::from).or_else(|| std::env::var_os("PATH"));
+    let look_up = |name: &str| which::which_in(name, path.as_ref(), ".").ok();
+    if let Some(chosen) = environment.get("WEBMCP_BROWSER") {
+        return look_up(chosen).ok_or_else(|| {
+            Error::not_found(format!(
+                "WEBMCP_BROWSER is \"{chosen}\", which is not a program. Set it to a browser, or unset it."
+            ))
+        });
+    }
+    let usual =
+        default_executable(DetectionOptions { msedge: true, unstable: true }).ok().filter(|path| path.is_file());
+    usual.or_else(|| MORE_BROWSERS.into_iter().find_map(look_up)).ok_or_else(|| {
+        Error::not_found("No browser was found. Install Chrome, Chromium, Edge or Brave, or set WEBMCP_BROWSER to one.")
+    })
+}

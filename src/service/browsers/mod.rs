@@ -1,0 +1,196 @@
+//! The browsers that the service holds, from their coming to their release.
+
+mod attach;
+mod open;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use futures::future::join_all;
+use parking_lot::Mutex;
+
+use super::browser::reach::Transport;
+use super::browser::reach::launch::Process;
+use super::browser::{Browser, Probe};
+use super::clients::Client;
+use super::{Service, Shared};
+use crate::api::{self, BrowserState, ClientKind, Detach, Error, Policy, Quit, Result, Scope};
+
+const CLOSE_PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Default)]
+pub struct Browsers {
+    slots: Mutex<Vec<Slot>>,
+    last_id: AtomicU64,
+    /// Held while our own browser starts or closes, as only one process can have its profile.
+    own_profile: tokio::sync::Mutex<()>,
+}
+
+pub struct Slot {
+    record: api::Browser,
+    /// Equal for two ways to one browser, whose calls would otherwise be logged twice.
+    identity: Option<String>,
+    /// None before it has connected, and once it is lost.
+    browser: Option<Arc<Browser>>,
+    /// Only for the browser that we launched.
+    process: Option<Process>,
+    /// Only the window has asked for it, so it goes when the window quits.
+    for_window: bool,
+    /// An attempt to attach is not listed for its first moment, in which most of them end.
+    listed: bool,
+}
+
+impl Browsers {
+    pub fn list(&self) -> Vec<api::Browser> {
+        self.slots.lock().iter().filter(|slot| slot.listed).map(|slot| slot.record.clone()).collect()
+    }
+
+    pub fn connected(&self) -> Vec<Arc<Browser>> {
+        self.slots.lock().iter().filter_map(|slot| slot.browser.clone()).collect()
+    }
+
+    pub fn any_live(&self) -> bool {
+        self.slots.lock().iter().any(|slot| slot.record.state != BrowserState::Lost)
+    }
+
+    pub fn is_ours(&self, id: &str) -> bool {
+        self.edit(id, |slot| slot.process.is_some()) == Some(true)
+    }
+
+    fn add(&self, client: &Client, endpoint: Option<String>, headless: bool, identity: Option<String>) -> String {
+        let id = format!("b{}", self.last_id.fetch_add(1, Ordering::Relaxed) + 1);
+        let record = api::Browser {
+            id: id.clone(),
+            name: String::new(),
+            endpoint,
+            headless,
+            state: BrowserState::AwaitingConsent,
+        };
+        let for_window = client.kind() == ClientKind::Window;
+        self.slots.lock().push(Slot { record, identity, browser: None, process: None, for_window, listed: false });
+        id
+    }
+
+    fn edit<T>(&self, id: &str, edit: impl FnOnce(&mut Slot) -> T) -> Option<T> {
+        self.slots.lock().iter_mut().find(|slot| slot.record.id == id).map(edit)
+    }
+
+    fn take(&self, chosen: impl Fn(&Slot) -> bool) -> Vec<Slot> {
+        self.slots.lock().extract_if(.., |slot| chosen(slot)).collect()
+    }
+}
+
+/// Removes a slot whose browser never came, also when the client that asked for it leaves.
+struct Attempt {
+    service: Shared,
+    id: String,
+}
+
+impl Drop for Attempt {
+    fn drop(&mut self) {
+        let unfinished = |slot: &Slot| slot.record.id == self.id && slot.record.name.is_empty();
+        for slot in self.service.browsers.take(unfinished) {
+            slot.browser.inspect(|browser| browser.disconnect());
+        }
+        self.service.pages_changed();
+    }
+}
+
+impl Service {
+    /// Starts to read a browser, and returns it once its pages are listed.
+    async fn connect(self: Shared, id: &str, transport: Transport) -> Option<Arc<Browser>> {
+        let (browser, mut reader) =
+            Browser::new(id, transport, Probe::new(&self.home.fingerprint()), self.rules.clone());
+        self.browsers.edit(id, |slot| slot.browser = Some(browser.clone()))?;
+        let watched = browser.clone();
+        tokio::spawn(async move {
+            while let Some(notices) = reader.next().await {
+                self.observe(&watched, notices);
+                self.store.room().await;
+                // A flood from one browser must leave time for the others, and for the clients.
+                tokio::task::consume_budget().await;
+            }
+            self.lose(&watched.id);
+        });
+        let name = tokio::time::timeout(Duration::from_secs(60), browser.begin()).await.ok()?.ok()?;
+        tracing::info!(id, name, "connected");
+        self.browsers.edit(id, |slot| {
+            slot.record.name = if name.is_empty() { "A browser".into() } else { name };
+            (slot.record.state, slot.listed) = (BrowserState::Connected, true);
+        })?;
+        self.pages_changed();
+        browser.until_listed().await;
+        Some(browser)
+    }
+
+    /// Our own browser just goes. One that was attached stays listed, so that the user sees what happened.
+    fn lose(&self, id: &str) {
+        tracing::info!(id, "disconnected");
+        self.browsers.edit(id, |slot| (slot.record.state, slot.browser) = (BrowserState::Lost, None));
+        let is_own = |slot: &Slot| slot.record.id == id && slot.listed && slot.record.endpoint.is_none();
+        for process in self.browsers.take(is_own).into_iter().filter_map(|slot| slot.process) {
+            tokio::spawn(until_exit(process));
+        }
+        self.pages_changed();
+    }
+
+    pub(super) async fn detach(self: Shared, Detach { browser: id }: Detach) -> Result<Vec<api::Browser>> {
+        let chosen = id.clone();
+        // In a task of its own, so that a client which leaves cannot cut it short.
+        let release =
+            tokio::spawn(self.release_browsers(move |slot| chosen.as_ref().is_none_or(|id| *id == slot.record.id)));
+        match (release.await.unwrap_or_default(), id) {
+            (released, Some(id)) if released.is_empty() => {
+                Err(Error::not_found(format!("There is no browser \"{id}\". `webmcp status` lists them.")))
+            }
+            (released, _) => Ok(released),
+        }
+    }
+
+    pub(super) async fn quit(self: Shared, Quit { confirmed }: Quit) -> Vec<String> {
+        if self.clients.kinds().contains(&ClientKind::Mcp) {
+            return Vec::new();
+        }
+        // Our own browser closes with its pages, so only those of the others would go on unguarded.
+        let stays_open =
+            |id: &str| self.browsers.edit(id, |slot| slot.for_window && slot.process.is_none()) == Some(true);
+        let pages: Vec<_> = self.pages().into_iter().filter(|page| stays_open(&page.browser)).collect();
+        let tools = self.tools(&Scope::default()).unwrap_or_default();
+        let tools = tools.into_iter().filter(|tool| pages.iter().any(|page| page.id == tool.page));
+        let frames = pages.iter().flat_map(|page| &page.frames).map(|frame| (frame.origin.clone(), frame.rule));
+        let guarded =
+            frames.chain(tools.map(|tool| (tool.origin, tool.rule))).filter(|(_, rule)| *rule > Some(Policy::Allow));
+        let origins: std::collections::BTreeSet<_> = guarded.map(|(origin, _)| origin).collect();
+        if origins.is_empty() || confirmed == Some(true) {
+            let _ = tokio::spawn(self.release_browsers(|slot| slot.for_window)).await;
+        }
+        origins.into_iter().collect()
+    }
+
+    pub(super) async fn release_browsers(self: Shared, chosen: impl Fn(&Slot) -> bool) -> Vec<api::Browser> {
+        let _profile = self.browsers.own_profile.lock().await;
+        let slots = self.browsers.take(chosen);
+        self.pages_changed();
+        join_all(slots.into_iter().map(async |Slot { record, browser, process, .. }| {
+            let Some(browser) = browser else { return record };
+            self.abandon_calls_in(&browser);
+            match process {
+                Some(process) => {
+                    browser.close();
+                    until_exit(process).await;
+                }
+                None => browser.lift_gates().await,
+            }
+            browser.disconnect();
+            self.abandon_calls_in(&browser);
+            record
+        }))
+        .await
+    }
+}
+
+/// Gives a browser the time to save its profile; dropping it kills what is left.
+async fn until_exit(mut process: Process) {
+    let _ = tokio::time::timeout(CLOSE_PATIENCE, process.child.wait()).await;
+}

@@ -1,0 +1,105 @@
+//! Opening pages in our own browser.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use url::Url;
+
+use super::Attempt;
+use crate::api::{self, ClientKind, Error, Open, Result};
+use crate::service::browser::Browser;
+use crate::service::browser::reach::launch::Launch;
+use crate::service::browser::reach::{dial, discover};
+use crate::service::clients::Client;
+use crate::service::{Service, Shared};
+
+/// After a crash of the service, its browser keeps the profile for a moment, and a new one quits in its favour.
+const LAUNCH_TRIES: u32 = 10;
+
+impl Service {
+    pub(in crate::service) async fn open_page(self: Shared, client: &Client, op: Open) -> Result<api::Page> {
+        let url = address(&op.url)?;
+        let isolated = op.isolated == Some(true);
+        let (browser, is_new) = self.own_browser(client, &op).await?;
+        let first_tab = async { browser.until(|model| model.pages.keys().next().cloned()).await };
+        let blank = if is_new && !isolated {
+            tokio::time::timeout(Duration::from_secs(5), first_tab).await.ok().flatten()
+        } else {
+            None
+        };
+        let id = match browser.open(url.as_str(), isolated, blank).await {
+            Ok(id) => id,
+            Err(error) => {
+                // It would be left with nothing but an error page.
+                if is_new && browser.model().pages.len() <= 1 {
+                    self.release_browsers(|slot| slot.record.id == browser.id).await;
+                }
+                return Err(error);
+            }
+        };
+        browser.refresh_titles().await;
+        let page = self.pages().into_iter().find(|page| page.id == id);
+        page.ok_or_else(|| Error::not_found(format!("{url} closed as soon as it had opened.")))
+    }
+
+    /// Also says whether it has just been launched.
+    async fn own_browser(self: Shared, client: &Client, op: &Open) -> Result<(Arc<Browser>, bool)> {
+        let _profile = self.browsers.own_profile.lock().await;
+        if let Some(slot) = self.browsers.slots.lock().iter_mut().find(|slot| slot.process.is_some())
+            && let Some(browser) = &slot.browser
+        {
+            let has_port =
+                |port| slot.identity.as_ref().is_some_and(|it| port == 0 || it.ends_with(&format!(":{port}")));
+            if op.debug_port.is_some_and(|port| !has_port(port)) {
+                return Err(Error::bad_input(format!(
+                    "The inspector's browser is already running without that debugging port. Close it with `webmcp detach {}` first.",
+                    slot.record.id
+                )));
+            }
+            slot.for_window &= client.kind() == ClientKind::Window;
+            return Ok((browser.clone(), false));
+        }
+        if let Some(port) = op.debug_port.filter(|port| std::net::TcpListener::bind(("127.0.0.1", *port)).is_err()) {
+            return Err(Error::bad_input(format!("Port {port} is in use. Choose another debugging port.")));
+        }
+
+        let (environment, profile) = (client.environment(), self.home.profile());
+        let headless = op.headless == Some(true) || !environment.has_desktop();
+        let launch = Launch { profile: &profile, headless, debug_port: op.debug_port, environment: &environment };
+        let mut tries = 0;
+        loop {
+            let _ = std::fs::remove_file(profile.join("DevToolsActivePort"));
+            let (mut process, transport) = launch.start()?;
+            let attempt = Attempt { service: self, id: self.browsers.add(client, None, headless, None) };
+            if let Some(browser) = self.connect(&attempt.id, transport).await {
+                let asked_for = op.debug_port.filter(|port| *port != 0).map(|port| format!("127.0.0.1:{port}"));
+                let identity = asked_for.or_else(|| discover::noted_address(&profile).as_ref().map(dial::identity));
+                self.browsers.edit(&attempt.id, |slot| (slot.process, slot.identity) = (Some(process), identity));
+                return Ok((browser, true));
+            }
+            tries += 1;
+            let _ = tokio::time::timeout(Duration::from_secs(1), process.child.wait()).await;
+            if tries == LAUNCH_TRIES || profile.join("SingletonLock").symlink_metadata().is_err() || !process.yielded()
+            {
+                return Err(process.failure());
+            }
+            tokio::time::sleep(Duration::from_millis(200)).await;
+        }
+    }
+}
+
+/// Reads what a person would type into an address bar.
+fn address(typed: &str) -> Result<Url> {
+    let typed = typed.trim();
+    let url = match typed {
+        path if Path::new(path).is_absolute() => Url::from_file_path(path).ok(),
+        url if url.contains("://") || url.starts_with("about:") || url.starts_with("data:") => Url::parse(url).ok(),
+        host => Url::parse(&format!("http://{host}")).ok().and_then(|url| {
+            let is_public = url.domain().is_some_and(|name| name.contains('.') && !name.ends_with(".localhost"));
+            if is_public && url.port().is_none() { Url::parse(&format!("https://{host}")).ok() } else { Some(url) }
+        }),
+    };
+    url.filter(|url| url.scheme() != "javascript")
+        .ok_or_else(|| Error::bad_input(format!("\"{typed}\" is not an address. Write it like http://localhost:3000.")))
+}

@@ -1,0 +1,205 @@
+//! The pages and tools of all browsers, each with its rule.
+
+use std::sync::Arc;
+
+use futures::future::join_all;
+
+use super::Service;
+use super::browser::{Browser, Frame, Model, Offer, Place};
+use super::clients::Client;
+use crate::api::{self, ActOnPage, ClientKind, Diagnosis, Error, PageAction, PageState, Policy, Result, Scope, Tool};
+use crate::origin;
+
+/// A tool that a call can be sent to.
+#[derive(Clone)]
+pub struct Target {
+    pub browser: Arc<Browser>,
+    pub place: Place,
+    pub offer: Arc<Offer>,
+}
+
+impl Service {
+    /// Maps the visible frames in scope.
+    fn frames<T>(&self, scope: &Scope, mut map: impl FnMut(&Arc<Browser>, &Model, &Frame) -> Vec<T>) -> Result<Vec<T>> {
+        let origins = scope.origin.as_deref().map(origin::candidates).transpose()?;
+        let is = |id: &str, typed: &Option<String>| {
+            typed
+                .as_ref()
+                .is_none_or(|typed| id.get(..typed.len()).is_some_and(|start| start.eq_ignore_ascii_case(typed)))
+        };
+        let (mut found, mut page_exists) = (Vec::new(), false);
+        for browser in self.browsers.connected() {
+            let model = browser.model();
+            for frame in model.visible_frames().filter(|frame| is(&frame.page, &scope.page)) {
+                page_exists = true;
+                if is(&frame.id, &scope.frame)
+                    && scope.document.as_ref().is_none_or(|document| *document == frame.document.id)
+                    && origins.as_ref().is_none_or(|origins| origins.contains(&model.origin(frame)))
+                {
+                    found.extend(map(&browser, &model, frame));
+                }
+            }
+        }
+        match &scope.page {
+            Some(page) if !page_exists => Err(no_such_page(page)),
+            _ => Ok(found),
+        }
+    }
+
+    pub(super) fn pages(&self) -> Vec<api::Page> {
+        let mut pages = indexmap::IndexMap::new();
+        for browser in self.browsers.connected() {
+            let model = browser.model();
+            for frame in model.visible_frames() {
+                let (Some(page), Some(state)) = (model.pages.get(&frame.page), model.page_state(&frame.page)) else {
+                    continue;
+                };
+                let page = pages.entry(frame.page.clone()).or_insert_with(|| api::Page {
+                    id: frame.page.clone(),
+                    browser: browser.id.clone(),
+                    url: page.url.clone(),
+                    title: page.title.clone(),
+                    origin: model.origin(frame),
+                    state,
+                    tool_count: 0,
+                    frames: Vec::new(),
+                });
+                page.tool_count += frame.document.tools.len();
+                page.frames.push(api::Frame {
+                    rule: self.rules.policy(&model.standing(frame), None),
+                    ..model.frame_record(frame)
+                });
+            }
+        }
+        pages.into_values().collect()
+    }
+
+    /// A person at the terminal gets the pages checked first; the window refetches too often for that.
+    pub(super) async fn fresh_pages(&self, client: &Client) -> Vec<api::Page> {
+        join_all(self.browsers.connected().iter().map(async |browser| {
+            if client.kind() != ClientKind::Window {
+                browser.check_pulse(None).await;
+            }
+            browser.refresh_titles().await;
+        }))
+        .await;
+        self.pages()
+    }
+
+    pub(super) fn tools(&self, scope: &Scope) -> Result<Vec<Tool>> {
+        self.frames(scope, |_, model, frame| {
+            let standing = model.standing(frame);
+            let tools = frame.document.tools.iter();
+            tools
+                .map(|(name, it)| Tool {
+                    rule: self.rules.policy(&standing, Some(name)),
+                    ..frame.tool(it, &standing.origin)
+                })
+                .collect()
+        })
+    }
+
+    pub(super) async fn tools_for(&self, client: &Client, scope: &Scope) -> Result<Vec<Tool>> {
+        if client.kind() == ClientKind::Cli {
+            self.browsers.connected().iter().for_each(|browser| browser.check_pulse_later(None));
+        }
+        let mut tools = self.tools(scope)?;
+        tools.retain(|tool| client.kind() != ClientKind::Mcp || tool.rule != Some(Policy::Deny));
+        Ok(tools)
+    }
+
+    /// The one tool of this name in scope.
+    pub(super) async fn find_tool(&self, name: &str, scope: &Scope, for_agent: bool) -> Result<Target> {
+        let look = || {
+            self.frames(scope, |browser, model, frame| {
+                let offer = frame.document.tools.get(name).map(|entry| entry.offer.clone());
+                Vec::from_iter(offer.map(|offer| Target { browser: browser.clone(), place: model.place(frame), offer }))
+            })
+        };
+        let mut found = look()?;
+        if found.is_empty() {
+            // It may be in a page that is loading, as after a call that navigated, or in a polyfill not yet noticed.
+            join_all(self.browsers.connected().iter().map(async |browser| browser.catch_up().await)).await;
+            found = look()?;
+        }
+        if for_agent {
+            // A denied tool is hidden, so it makes no name ambiguous.
+            let is_denied =
+                |target: &Target| self.rules.policy(&target.place.standing, Some(name)) == Some(Policy::Deny);
+            let (mut denied, others): (Vec<_>, Vec<_>) = found.into_iter().partition(is_denied);
+            denied.truncate(1);
+            found = if others.is_empty() { denied } else { others };
+        }
+        match <[Target; 1]>::try_from(found) {
+            Ok([target]) if target.browser.model().page_state(&target.place.page) == Some(PageState::NotResponding) => {
+                Err(Error::failed(format!(
+                    "The page of \"{name}\" is not responding, so it was not called. Look at its tab."
+                )))
+            }
+            Ok([target]) => Ok(target),
+            Err(none) if none.is_empty() => Err(self.no_such_tool(name, scope, for_agent)),
+            Err(several) => {
+                let line = |Target { place, .. }: &Target| {
+                    format!("\n  origin {}  page {}  frame {}", place.standing.origin, place.page, place.frame)
+                };
+                let list: String = several.iter().map(line).collect();
+                Err(Error::bad_input(format!(
+                    "Several tools are named \"{name}\". Choose by origin, page or frame:{list}"
+                )))
+            }
+        }
+    }
+
+    fn no_such_tool(&self, name: &str, scope: &Scope, for_agent: bool) -> Error {
+        if self.browsers.connected().is_empty() {
+            return Error::not_found(
+                "No browser is connected. Start with `webmcp open URL`, `webmcp attach` or `webmcp demo`.",
+            );
+        }
+        let tools = self.tools(scope).unwrap_or_default();
+        let visible = tools.iter().filter(|tool| !for_agent || tool.rule != Some(Policy::Deny));
+        let scored = visible.map(|tool| (strsim::jaro_winkler(name, &tool.definition.name), &tool.definition.name));
+        let advice = match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            _ if scope.document.is_some() => "Its page has navigated, or has removed it.".into(),
+            Some((likeness, similar)) if likeness > 0.85 => format!("Did you mean \"{similar}\"?"),
+            _ if for_agent => "List the tools again to see what the pages offer now.".into(),
+            _ => "`webmcp tools` lists the tools, and `webmcp doctor` says why one is missing.".into(),
+        };
+        let place = scope.origin.as_ref().map(|origin| format!(" of {origin}")).unwrap_or_default();
+        Error::not_found(format!("No open page{place} has a tool named \"{name}\". {advice}"))
+    }
+
+    /// What is known without asking the pages anything.
+    pub(super) fn diagnoses(&self, scope: &Scope) -> Result<Vec<(Arc<Browser>, Diagnosis)>> {
+        self.frames(scope, |browser, model, frame| vec![(browser.clone(), model.diagnose(frame))])
+    }
+
+    pub(super) async fn doctor(&self, scope: &Scope) -> Result<Vec<Diagnosis>> {
+        let main_frames = self.frames(scope, |browser, _, frame| vec![(browser.clone(), frame.page.clone())])?;
+        let pages: indexmap::IndexMap<_, _> = main_frames.into_iter().map(|(browser, page)| (page, browser)).collect();
+        join_all(pages.iter().map(async |(page, browser)| browser.check_pulse(Some(page)).await)).await;
+        let examined = self.diagnoses(scope)?.into_iter().map(async |(browser, mut diagnosis)| {
+            browser.add_dropped_api(&mut diagnosis).await;
+            diagnosis
+        });
+        Ok(join_all(examined).await)
+    }
+
+    pub(super) async fn act_on_page(&self, ActOnPage { page, action, tool }: ActOnPage) -> Result<()> {
+        let has_it = |browser: &Arc<Browser>| browser.model().pages.contains_key(&page);
+        let browser = self.browsers.connected().into_iter().find(has_it).ok_or_else(|| no_such_page(&page))?;
+        match action {
+            PageAction::Reveal => browser.reveal(&page, tool.as_deref()),
+            PageAction::Reload => browser.reload(&page),
+            PageAction::Close if self.browsers.is_ours(&browser.id) => browser.close_page(&page).await,
+            PageAction::Close => {
+                return Err(Error::bad_input("The inspector closes no tab of your own browser. Close it there."));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn no_such_page(page: &str) -> Error {
+    Error::not_found(format!("There is no open page \"{page}\". It may have closed: list the pages again."))
+}

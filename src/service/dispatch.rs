@@ -1,0 +1,116 @@
+//! Takes each request to the code that carries it out.
+
+use std::sync::Arc;
+
+use serde_json::value::RawValue;
+
+use super::clients::Client;
+use super::{Service, Shared};
+use crate::api::*;
+use crate::{diff, report, schema};
+
+impl Service {
+    pub(super) async fn dispatch(self: Shared, client: &Arc<Client>, request: Request) -> Result<Box<RawValue>> {
+        use Request as R;
+
+        let for_agents = matches!(request, R::Hello(_) | R::Attach(_) | R::Tools(_) | R::Run(_) | R::Watch(_));
+        if client.kind() == ClientKind::Mcp && !for_agents {
+            return Err(Error::new(ErrorCode::Denied, "An agent may only list tools and call them."));
+        }
+        let store = &self.store;
+        match request {
+            R::Hello(op) => reply::<Hello>(self.clients.greet(client, op)?),
+            R::GetStatus(_) => reply::<GetStatus>(self.status().await),
+            R::Watch(op) => reply::<Watch>(self.watch(op).await),
+            R::Stop(_) => {
+                self.stopping.cancel();
+                reply::<Stop>(())
+            }
+            R::Quit(op) => reply::<Quit>(self.quit(op).await),
+
+            R::Open(op) => reply::<Open>(self.open_page(client, op).await?),
+            R::Demo(Demo { headless }) => {
+                let url = self.demo.url(&self.home)?;
+                reply::<Demo>(self.open_page(client, Open { url, headless, ..Open::default() }).await?)
+            }
+            R::Attach(op) => reply::<Attach>(self.attach(client, op).await?),
+            R::Detach(op) => reply::<Detach>(self.detach(op).await?),
+            R::Discover(_) => reply::<Discover>(super::browser::reach::discover::all().await),
+            R::Pages(_) => reply::<Pages>(self.fresh_pages(client).await),
+            R::ActOnPage(op) => reply::<ActOnPage>(self.act_on_page(op).await?),
+            R::Tools(op) => reply::<Tools>(self.tools_for(client, &op.scope).await?),
+            R::Doctor(op) => reply::<Doctor>(self.doctor(&op.scope).await?),
+            R::Lint(_) | R::Snapshot(_) | R::DiffSnapshot(_) => Err(Error::failed("LINT")),
+
+            R::CheckInput(op) => reply::<CheckInput>(aside(move || schema::check_input(&op)).await?),
+            R::Example(op) => reply::<Example>(aside(move || schema::example(&op.schema)).await?),
+            R::Run(op) => reply_with_call(client, self.run(client, op).await?),
+            R::Finish(op) => reply_with_call(client, self.finish(op.id).await?),
+            R::Cancel(op) => {
+                self.cancel(op.id);
+                reply::<Cancel>(())
+            }
+            R::Replay(op) => reply_with_call(client, self.replay(client, op).await?),
+
+            R::Rules(_) => reply::<Rules>(self.rules.list()),
+            R::SetRule(op) => reply::<SetRule>(self.set_rule(op).await?),
+            R::Asks(_) => reply::<Asks>(self.calls.asks()),
+            R::AnswerAsk(op) => reply::<AnswerAsk>(self.answer(op).await?),
+            R::DenyAll(_) => reply::<DenyAll>(self.deny_all()),
+
+            R::Log(op) => reply::<Log>(store.log(op.query).await?),
+            R::Rows(op) => reply::<Rows>(store.rows(op.query).await?),
+            R::Show(op) => reply_with_call(client, self.show(op.id).await?),
+            R::Count(op) => reply::<Count>(store.count(op).await?),
+            R::Forget(op) => reply::<Forget>(store.forget(op).await?),
+            R::Stats(op) => reply::<Stats>(store.stats(op).await?),
+            R::Complete(op) => reply::<Complete>(store.complete(op).await?),
+            R::Compare(op) => {
+                let (old, new) = (self.show(op.old).await?, self.show(op.new).await?);
+                reply::<Compare>(aside(move || diff::calls(&old, &new)).await?)
+            }
+            R::GetSnippets(op) => reply::<GetSnippets>(report::snippets(&*self.show(op.id).await?)),
+            R::SavedInputs(op) => reply::<SavedInputs>(store.saved_inputs(op).await?),
+            R::SaveInput(op) => reply::<SaveInput>(store.save_input(op).await?),
+            R::Export(op) => reply::<Export>(self.transfers.export(store, op).await?),
+            R::Import(op) => reply::<Import>(self.transfers.import(store, op).await?),
+        }
+    }
+
+    async fn status(&self) -> Status {
+        Status {
+            log: self.store.health().await,
+            version: VERSION.into(),
+            pid: std::process::id(),
+            home: self.home.path().into(),
+            service_log: self.home.service_log(),
+            browsers: self.browsers.list(),
+            clients: self.clients.kinds(),
+            transfers: self.transfers.list(),
+        }
+    }
+
+    async fn watch(&self, Watch { seen, ignore_calls }: Watch) -> Revisions {
+        let differs = |now: &Revisions| match seen {
+            Some(seen) if ignore_calls == Some(true) => (seen.pages, seen.rules) != (now.pages, now.rules),
+            seen => seen != Some(*now),
+        };
+        *self.revisions.subscribe().wait_for(differs).await.expect("the service holds the sender")
+    }
+}
+
+/// Checks a reply against the operations table.
+fn reply<O: Operation>(reply: O::Reply) -> Result<Box<RawValue>> {
+    serde_json::value::to_raw_value(&reply).context("Cannot write the reply")
+}
+
+fn reply_with_call(client: &Client, call: Arc<Call>) -> Result<Box<RawValue>> {
+    let mut call = Arc::unwrap_or_clone(call);
+    call.definition.take_if(|_| client.kind() == ClientKind::Mcp);
+    reply::<Run>(call)
+}
+
+/// Keeps long computations off the thread that reads the browsers.
+pub async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.context("The work was cut short")
+}
