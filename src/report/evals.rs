@@ -50,7 +50,10 @@ impl Format for Evals {
     fn finish(&mut self, out: &mut dyn Write, _summary: &Summary) -> io::Result<()> {
         match self.page {
             Some(_) => writeln!(out, "{END_OF_CASE}\n]"),
-            None => Err(io::Error::other("a test needs a call that succeeded with valid input, and none was chosen")),
+            None => Err(io::Error::new(
+                io::ErrorKind::InvalidInput,
+                "a test needs a call that succeeded with valid input. Choose one",
+            )),
         }
     }
 }

@@ -30,8 +30,8 @@ impl Format for Document {
     }
 
     fn finish(&mut self, out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
-        let (filter, redactions) = (Value::from(&*summary.filter), summary.redactions.unwrap_or(0));
-        let redacted = summary.redactions.is_some();
+        let (filter, redactions) = (Value::from(&*summary.filter), summary.redactions);
+        let redacted = !summary.keeps_secrets;
         writeln!(out, "\n],\"filter\":{filter},\"redacted\":{redacted},\"redactions\":{redactions}}}")
     }
 }

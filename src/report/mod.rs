@@ -12,7 +12,7 @@ mod snippets;
 mod summary;
 #[cfg(test)]
 mod tests;
-mod text;
+pub mod text;
 mod timings;
 
 use std::collections::HashMap;
@@ -23,7 +23,7 @@ use std::sync::Arc;
 pub use read::read;
 pub use redact::redacted_paths;
 pub use snippets::snippets;
-pub use text::clip;
+
 pub use timings::Timings;
 
 use self::redact::Redactor;
@@ -60,28 +60,30 @@ impl<W: Write> Report<W> {
             ReportFormat::Csv => Box::new(csv::Csv::new(&mut out)?),
             ReportFormat::Evals => Box::<evals::Evals>::default(),
         };
-        let mut summary = Summary { filter: filter.trim().to_owned(), ..Summary::default() };
+        let mut summary =
+            Summary { filter: filter.trim().to_owned(), keeps_secrets: keep_secrets, ..Summary::default() };
         let mut redactor = (!keep_secrets).then(Redactor::default);
         if let Some(redactor) = &mut redactor {
             redactor.text(&mut summary.filter);
+            summary.redactions = redactor.count;
         }
         Ok(Self { out, format, summary, redactor, definitions: HashMap::new() })
     }
 
     pub fn add(&mut self, mut call: Call) -> io::Result<()> {
+        // A call that is left out may still name a secret that the next one repeats.
+        let redactions = self.redact(&mut call);
         if !self.format.takes(&call) {
             return Ok(());
         }
-        let redactions = self.redact(&mut call);
-        self.summary.add(&call);
+        self.summary.add(&call, redactions);
         self.format.add(&mut self.out, &call, redactions)
     }
 
     pub fn finish(mut self) -> io::Result<Exported> {
-        self.summary.redactions = self.redactor.map(|redactor| redactor.count);
         self.format.finish(&mut self.out, &self.summary)?;
         self.out.flush()?;
-        Ok(Exported { calls: self.summary.all.calls, redactions: self.summary.redactions.unwrap_or(0) })
+        Ok(Exported { calls: self.summary.all.calls, redactions: self.summary.redactions })
     }
 
     fn redact(&mut self, call: &mut Call) -> u64 {

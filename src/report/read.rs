@@ -29,7 +29,7 @@ pub fn read(source: impl Read, name: &str, mut visit: impl FnMut(Call) -> Result
     let mut read = Ok(());
     // `end` fails, and consumes nothing, while another value follows.
     while read.is_ok() && stream.end().is_err() {
-        read = Calls { reader: &mut reader, is_top: true }.deserialize(&mut stream);
+        read = Calls { reader: &mut reader, level: Level::Top }.deserialize(&mut stream);
     }
     let (line, cause) = match (read, reader.failure) {
         (Ok(()), _) => return Ok(()),
@@ -43,7 +43,7 @@ pub fn read(source: impl Read, name: &str, mut visit: impl FnMut(Call) -> Result
             (place.last_text.get(), cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause).to_owned())
         }
     };
-    let (line, cause) = (line.max(1), super::clip(&cause, 300));
+    let (line, cause) = (line.max(1), super::text::clip(&cause, 300));
     Err(Error::bad_input(format!(
         "{name}, line {line}: {cause}. Nothing was imported; a report comes from `webmcp export --format json` or `jsonl`."
     )))
@@ -97,7 +97,14 @@ struct Reader<'a> {
 /// A call or a list of them; at the top of the file, also a whole report.
 struct Calls<'r, 'a> {
     reader: &'r mut Reader<'a>,
-    is_top: bool,
+    level: Level,
+}
+
+#[derive(PartialEq)]
+enum Level {
+    Top,
+    List,
+    Item,
 }
 
 impl<'de> DeserializeSeed<'de> for Calls<'_, '_> {
@@ -117,7 +124,10 @@ impl<'de> Visitor<'de> for Calls<'_, '_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        while items.next_element_seed(Calls { reader: &mut *self.reader, is_top: false })?.is_some() {}
+        if self.level == Level::Item {
+            return Err(de::Error::invalid_type(de::Unexpected::Seq, &self));
+        }
+        while items.next_element_seed(Calls { reader: &mut *self.reader, level: Level::Item })?.is_some() {}
         Ok(())
     }
 
@@ -125,9 +135,9 @@ impl<'de> Visitor<'de> for Calls<'_, '_> {
         let line = self.reader.place.line.get();
         let (mut fields, mut is_report) = (Map::new(), false);
         while let Some(name) = entries.next_key::<String>()? {
-            if self.is_top && name == "calls" {
+            if self.level == Level::Top && name == "calls" {
                 is_report = true;
-                entries.next_value_seed(Calls { reader: &mut *self.reader, is_top: false })?;
+                entries.next_value_seed(Calls { reader: &mut *self.reader, level: Level::List })?;
                 continue;
             }
             let value = field(&name, &entries.next_value::<Box<RawValue>>()?).map_err(de::Error::custom)?;

@@ -11,8 +11,8 @@ const MAX_FAILURES: usize = 50;
 #[derive(Default)]
 pub struct Summary {
     pub filter: String,
-    /// None if secrets were kept.
-    pub redactions: Option<u64>,
+    pub keeps_secrets: bool,
+    pub redactions: u64,
     pub period: Option<(Time, Time)>,
     pub all: Figures,
     pub statuses: IndexMap<CallStatus, u64>,
@@ -40,7 +40,8 @@ impl Figures {
 }
 
 impl Summary {
-    pub fn add(&mut self, call: &Call) {
+    pub fn add(&mut self, call: &Call, redactions: u64) {
+        self.redactions += redactions;
         let (first, last) = self.period.unwrap_or((call.started_at, call.started_at));
         self.period = Some((first.min(call.started_at), last.max(call.started_at)));
         self.all.add(call);
@@ -69,9 +70,10 @@ impl Summary {
     }
 
     pub fn secrecy(&self) -> String {
-        match self.redactions {
-            Some(count) => format!("{} redacted.", counted(count, "secret")),
-            None => "Not redacted: this report may hold secrets.".into(),
+        if self.keeps_secrets {
+            "Not redacted: this report may hold secrets.".into()
+        } else {
+            format!("{} redacted.", counted(self.redactions, "secret"))
         }
     }
 }

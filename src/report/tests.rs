@@ -1,1 +1,193 @@
+use proptest::prelude::*;
+use serde_json::{Value, json};
 
+use super::*;
+use crate::api::*;
+
+fn call(input: Value) -> Call {
+    let (origin, tool) = ("https://a.test".into(), "echo".into());
+    Call { id: 1, uid: "u".into(), origin, tool, status: CallStatus::Ok, input, ..Call::default() }
+}
+
+fn write(format: ReportFormat, keep_secrets: bool, calls: &[Call]) -> (String, Exported) {
+    let mut out = Vec::new();
+    let mut report = Report::new(&mut out, format, "", keep_secrets, &std::env::temp_dir()).unwrap();
+    calls.iter().for_each(|call| report.add(call.clone()).unwrap());
+    let exported = report.finish().unwrap();
+    (String::from_utf8(out).unwrap(), exported)
+}
+
+fn read_all(text: &str) -> Result<Vec<Call>> {
+    let mut calls = Vec::new();
+    read(text.as_bytes(), "report", |call| {
+        calls.push(call);
+        Ok(())
+    })?;
+    Ok(calls)
+}
+
+fn redacted(input: Value) -> (Value, u64) {
+    let (text, exported) = write(ReportFormat::Jsonl, false, &[call(input)]);
+    (read_all(&text).unwrap().remove(0).input, exported.redactions)
+}
+
+#[test]
+fn secrets_are_found_by_name_and_by_look() {
+    for name in
+        ["password", "newPassword2", "X-API-Key", "client_secret", "cardNumber", "PIN", "user[passwd]", "csrftoken"]
+    {
+        assert_eq!(redacted(json!({ name: [1234] })), (json!({ name: ["[redacted]"] }), 1), "{name}");
+    }
+    for (text, expected) in [
+        ("Authorization: Basic dXNlcg==\nHost: a", "Authorization: _\nHost: a"),
+        ("sent Bearer abc.def-1 twice", "sent Bearer _ twice"),
+        ("pay 4111 1111 1111 1111 12/29 or 3782-822463-10005.", "pay _ 12/29 or _."),
+        (
+            "https://me:pw1@a.test/?q=lamp&api_key=k1#access_token=t1",
+            "https://me:_@a.test/?q=lamp&api_key=_#access_token=_",
+        ),
+        ("/go?next=%2Fin%3Ftoken%3Dabc&card=4111%201111%201111%201111", "/go?next=_&card=_"),
+        (r#"{"a": {"password": "x y"}}"#, r#"{"a":{"password":"_"}}"#),
+        (r#"["{\"secret\":\"a\\\"b\",\"n\":1}"]"#, r#"["{\"secret\":\"_\",\"n\":1}"]"#),
+        (r#"cut short {"user":"ann","password":"hun"#, r#"cut short {"user":"ann","password":"_"#),
+        ("error: token=abc, {pin: 'x z'}", "error: token=_, {pin: '_'}"),
+        ("eyJhbGciOiJI.eyJzdWIiOiIx.c2ln", "_"),
+    ] {
+        assert_eq!(redacted(text.into()).0.as_str().unwrap().replace("[redacted]", "_"), expected);
+    }
+    let fields = json!([{ "name": "password", "value": "x" }, { "n": 4111111111111111u64 }, { "4111111111111111": 1 }]);
+    assert_eq!(redacted_paths(&redacted(fields).0), ["/0/value", "/1/n", "/2/[redacted]"]);
+}
+
+#[test]
+fn ordinary_values_are_left_alone() {
+    let input = json!({
+        "maxTokens": 100, "tokenCount": 3, "shipping": "fast", "passengers": 2, "author": "Ann", "key": "a", "code": "X1",
+        "hasPassword": true, "password": "", "at": 1798889203006u64, "order": "4111111111111112", "share": "0.4111111111111111",
+        "text": "The bearer of this note forgot a password. See https://a.test:8443/?q=a%20b", "json": "{ \"spaced\": 1.0 }",
+    });
+    assert_eq!(redacted(input.clone()), (input, 0));
+}
+
+#[test]
+fn a_secret_is_also_removed_where_it_is_repeated() {
+    let mut login = call(json!({ "password": "open sesame/1" }));
+    login.output = json!({ "echo": "open sesame/1", "token": "t0ps3cr3t" });
+    login.url = "https://a.test/open%20sesame%2F1".into();
+    login.error = Some(CallError { message: "open sesame/1?".into(), stack: Some("at open sesame/1".into()) });
+    login.input_problems = vec![Problem { path: "/password".into(), message: "is \"open sesame/1\"".into() }];
+    let event = PageEvent::Console { level: "log".into(), text: "got open sesame/1".into() };
+    login.activity = vec![Activity { at_ms: 0.0, event }];
+    let original_input = Some(json!({ "password": "sesame" }));
+    login.decision = Some(Decision { verdict: Verdict::AllowedByUser, waited_ms: None, original_input });
+    let input_schema = json!({ "properties": { "password": { "type": "string", "default": "sesame" } } });
+    login.definition = Some(Arc::new(Definition { input_schema, ..Definition::default() }));
+    let calls = [login, call(json!({ "handle": "t0ps3cr3t" }))];
+    for format in <ReportFormat as clap::ValueEnum>::value_variants() {
+        let (text, _) = write(*format, false, &calls);
+        let is_leaked = |text: &str| text.contains("sesame") || text.contains("t0ps3cr3t");
+        assert!(!is_leaked(&text), "{text}");
+        assert!(is_leaked(&write(*format, true, &calls).0));
+    }
+}
+
+#[test]
+fn no_cell_is_a_formula_or_too_long() {
+    let texts = ["=1+1", " +A1", "-A1", "@SUM(1)", "\tx", "a\"b,\nc", "-5", &"😀".repeat(40_000)];
+    let calls = texts.map(|text| Call { tool: text.into(), ..call(json!({})) });
+    let (text, _) = write(ReportFormat::Csv, true, &calls);
+    assert!(text.starts_with("\u{feff}id,"));
+    let tools: Vec<_> =
+        ::csv::Reader::from_reader(text.as_bytes()).records().map(|row| row.unwrap()[5].to_owned()).collect();
+    assert_eq!(tools[..7], ["'=1+1", "' +A1", "'-A1", "'@SUM(1)", "'\tx", "a\"b,\nc", "-5"]);
+    assert!(tools[7].encode_utf16().count() < 32_767);
+}
+
+#[test]
+fn markdown_fits_an_issue_and_keeps_the_failures() {
+    let mut calls: Vec<_> =
+        (1..300).map(|id| Call { id, tool: format!("`|{id}"), ..call("```\n# x".repeat(900).into()) }).collect();
+    calls[0].status = CallStatus::Error;
+    let (text, _) = write(ReportFormat::Md, true, &calls);
+    assert!(text.len() < 65_536);
+    for expected in
+        ["## Call 1: `` `|1 ``, error", "| `` `\\|1 `` |", "## Call 299", "Showing 25 of 299", "\n````\n```\n# x"]
+    {
+        assert!(text.contains(expected), "{expected}");
+    }
+}
+
+#[test]
+fn a_suite_has_a_case_for_each_page_and_expects_only_what_repeats() {
+    let output = json!({ "total": 3, "at": "2027-01-01T00:00:00Z", "token": "abc" });
+    let calls = [
+        Call { output, ..call(json!({ "a": 1 })) },
+        Call { status: CallStatus::Error, ..call(json!({})) },
+        Call { navigated: true, output: json!([]), ..call(json!({})) },
+        Call { page: "other".into(), ..call(json!({})) },
+    ];
+    let (text, exported) = write(ReportFormat::Evals, false, &calls);
+    let suite: Value = crate::json::parse(&text).unwrap();
+    let result = json!({ "total": 3, "at": { "$type": "string" }, "token": { "$any": true } });
+    let steps = json!([
+        { "functionName": "echo", "arguments": { "a": 1 }, "result": result },
+        { "functionName": "echo", "arguments": {} },
+    ]);
+    assert_eq!((&suite[0]["expectedCall"], suite.as_array().unwrap().len(), exported.calls), (&steps, 2, 3));
+}
+
+#[test]
+fn a_command_passes_hostile_text_to_the_shell_as_it_is() {
+    let input = json!({ "text": "it's $(x) `y` \u{1b}\u{202e}\n" });
+    let command = snippets(&Call { tool: "--force; x".into(), ..call(input.clone()) }).command;
+    assert!(!command.contains(text::is_hidden));
+    let words = shlex::split(&command).unwrap();
+    assert_eq!(words[..5], ["webmcp", "call", "--origin=https://a.test", "--", "--force; x"]);
+    assert_eq!(crate::json::parse::<Value>(&words[5]).unwrap(), input);
+}
+
+fn any_value() -> impl Strategy<Value = Value> {
+    let text = r#"(password|token|Bearer |4111 1111 1111 1111|\[redacted\]|[=:"'\\{}\[&?% \n]|\PC){0,8}"#;
+    let leaf = prop_oneof![Just(Value::Null), any::<f64>().prop_map(Value::from), text.prop_map(Value::from)];
+    leaf.prop_recursive(3, 12, 3, move |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..3).prop_map(Value::from),
+            prop::collection::vec((text, inner.clone()), 0..3).prop_map(Value::from_iter),
+            inner.prop_map(|value| value.to_string().into()),
+        ]
+    })
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn what_is_written_is_read_back(input in any_value(), output in any_value()) {
+        let calls = [Call { output, ..call(input) }, call(json!({ "calls": [], "version": 9 }))];
+        let (document, lines) = (write(ReportFormat::Json, true, &calls).0, write(ReportFormat::Jsonl, true, &calls).0);
+        let reformatted = format!("{:#}", crate::json::parse::<Value>(&document).unwrap());
+        for text in [document, lines, reformatted] {
+            prop_assert_eq!(read_all(&text).unwrap(), calls.clone());
+        }
+    }
+
+    #[test]
+    fn a_report_that_is_cut_short_is_refused_at_its_last_line(input in any_value(), kept in 0.01..0.99) {
+        let (text, _) = write(ReportFormat::Json, true, &[call(input.clone()), call(input)]);
+        let text = &text[..text.floor_char_boundary((text.len() as f64 * kept) as usize)];
+        let error = read_all(text).unwrap_err().message;
+        prop_assert!(error.starts_with(&format!("report, line {}:", text.lines().count())), "{}", error);
+    }
+
+    #[test]
+    fn a_secret_is_removed_wherever_it_lies(noise in any_value(), wrappings in prop::collection::vec(0..3, 0..4)) {
+        let wrap = |inner: Value, how: &i32| match how {
+            0 => json!([noise, inner]),
+            1 => json!({ "a": noise, "b": inner }),
+            _ => inner.to_string().into(),
+        };
+        let (clean, count) = redacted(wrappings.iter().fold(json!({ "password": "hunter two" }), wrap));
+        prop_assert!(count > 0 && !clean.to_string().contains("hunter"), "{}", clean);
+        prop_assert!(!redacted_paths(&clean).is_empty());
+    }
+}

@@ -1,4 +1,4 @@
-//! How reports word things for people.
+//! How calls are worded for people.
 
 use std::borrow::Cow;
 
@@ -8,12 +8,25 @@ use crate::api::{Activity, Call, Caller, CutReason, PageEvent, Time, Verdict};
 use crate::json::name_of;
 use crate::link::Link;
 
+pub const PREVIEW_CHARS: usize = 160;
+
 /// The text, or its start and an ellipsis.
 pub fn clip(text: &str, chars: usize) -> Cow<'_, str> {
     match text.char_indices().nth(chars) {
         Some((end, _)) => format!("{}…", &text[..end]).into(),
         None => text.into(),
     }
+}
+
+/// The start of a string, or of any other value's JSON text.
+pub fn preview(value: &Value) -> String {
+    if let Value::String(text) = value {
+        return clip(text, PREVIEW_CHARS).into_owned();
+    }
+    let mut start = std::io::Cursor::new([0; 4 * (PREVIEW_CHARS + 2)]);
+    // Writing fails, and so stops, once the buffer is full.
+    _ = serde_json::to_writer(&mut start, value);
+    clip(&String::from_utf8_lossy(&start.get_ref()[..start.position() as usize]), PREVIEW_CHARS).into_owned()
 }
 
 /// Control characters, and those that change the direction of text.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::File;
-use std::io::{BufWriter, Seek};
+use std::io::{BufWriter, ErrorKind, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use tokio::runtime::Handle;
 
 use super::store::{Store, apart};
-use crate::api::{Call, Context, Error, Export, Exported, Import, Imported, Result, Transfer};
+use crate::api::{Call, Context, Error, ErrorCode, Export, Exported, Import, Imported, Result, Transfer};
 use crate::report::{self, Report};
 
 /// An import commits after this many calls or bytes, whichever comes first.
@@ -82,7 +82,10 @@ async fn export(store: &Store, op: Export, progress: &Progress) -> Result<Export
     let mut report = Report::new(out, op.format, &op.filter, keep_secrets, folder).context(&attempt)?;
     let add = |call, share| progress.set(share).and_then(|()| report.add(call).context(&attempt));
     store.each(&op.filter, op.ids, add).await?;
-    let exported = report.finish().context(&attempt)?;
+    let exported = report.finish().map_err(|cause| {
+        let code = if cause.kind() == ErrorKind::InvalidInput { ErrorCode::BadInput } else { ErrorCode::Failed };
+        Error::new(code, format!("{attempt}: {cause}."))
+    })?;
     draft.as_file().sync_all().context(&attempt)?;
     draft.persist(&path).context(&attempt)?;
     Ok(exported)

@@ -5,10 +5,9 @@ use std::time::Instant;
 
 use serde_json::Value;
 
-use super::entry::{PREVIEW_CHARS, preview};
 use crate::api::{Call, CallError, Cut, CutReason, Decision};
 use crate::json;
-use crate::report::clip;
+use crate::report::text::{PREVIEW_CHARS, clip, preview};
 
 const BURST_BYTES: f64 = (256 << 20) as f64;
 const BYTES_PER_SECOND: f64 = (16 << 20) as f64 / 60.0;

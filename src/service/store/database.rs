@@ -31,7 +31,9 @@ impl Database {
             .disable_statement_logging();
         let mut connection = options.connect().await?;
         migrate(&mut connection).await?;
-        let last_id = "SELECT ifnull(max(seq), 0) FROM sqlite_sequence WHERE name = 'calls'";
+        let last_id = "SELECT max(id) FROM (
+            SELECT 0 AS id UNION SELECT seq FROM sqlite_sequence WHERE name = 'calls' UNION SELECT last FROM imports
+        )";
         let last_id = sqlx::query_scalar(last_id).fetch_one(&mut connection).await?;
         let pool = SqlitePoolOptions::new().max_connections(4).test_before_acquire(false);
         let readers = pool.idle_timeout(None).max_lifetime(None).connect_lazy_with(options.pragma("query_only", "on"));

@@ -7,9 +7,7 @@ use serde_json::Value;
 
 use super::words;
 use crate::api::{Call, CallError, CallId, CallStatus, CallerKind, Definition};
-use crate::report::clip;
-
-pub const PREVIEW_CHARS: usize = 160;
+use crate::report::text::{PREVIEW_CHARS, clip, preview};
 
 /// What `is:` asks about. The numbers are stored, as bits.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -121,17 +119,6 @@ fn output_chars(output: &Value) -> usize {
         (Value::Object(fields), _) if fields.is_empty() => 0,
         _ => crate::json::size(output),
     }
-}
-
-/// The start of a string, or of any other value's JSON text.
-pub fn preview(value: &Value) -> String {
-    if let Value::String(text) = value {
-        return clip(text, PREVIEW_CHARS).into_owned();
-    }
-    let mut start = std::io::Cursor::new([0; 4 * (PREVIEW_CHARS + 2)]);
-    // Writing fails, and so stops, once the buffer is full.
-    _ = serde_json::to_writer(&mut start, value);
-    clip(&String::from_utf8_lossy(&start.get_ref()[..start.position() as usize]), PREVIEW_CHARS).into_owned()
 }
 
 /// The call's JSON, without its definition and the fields that are at their default.

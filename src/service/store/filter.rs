@@ -65,7 +65,7 @@ pub enum Test {
     Since(i64),
     Slower(f64),
     Id(Vec<Ids>),
-    /// Words in a row. Unless they were quoted, the last may be the start of a word.
+    /// Words in a row. The last may be the start of a word, unless it is quoted or a number.
     Words {
         words: String,
         whole: bool,
@@ -154,7 +154,8 @@ fn term(token: &Token, now: Time) -> Result<Term, String> {
         if words.is_empty() {
             return Err("it has no letter or digit to search for. Remove it".into());
         }
-        return Ok(Term { negated: token.negated, test: Test::Words { words, whole: quoted } });
+        let is_number = words.trim_end_matches(|letter: char| letter.is_ascii_digit()).ends_with(' ');
+        return Ok(Term { negated: token.negated, test: Test::Words { words, whole: quoted || is_number } });
     };
     let (field, hint) = choose(&FIELDS, field).map_err(|fix| format!("{fix}. To search for this text, quote it"))?;
     let values: Vec<_> = if quoted { vec![value] } else { value.split(',').collect() };

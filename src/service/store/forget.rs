@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering;
 
 use super::database::Fault;
 use super::filter::{self, Term, Test};
+use super::known::Known;
 use super::selection::{Order, Selection};
 use super::{Store, writer};
 use crate::api::{Error, Forget, Result};
@@ -57,7 +58,7 @@ impl Store {
             "PRAGMA incremental_vacuum(500); SELECT freelist_count FROM pragma_freelist_count",
         ];
         let writer = &self.database()?.writer;
-        let clear = async |connection: &mut sqlx::SqliteConnection, known: &mut writer::Known| {
+        let clear = async |connection: &mut sqlx::SqliteConnection, known: &mut Known| {
             *known = Default::default();
             Ok(sqlx::raw_sql(UNUSED).execute(connection).await?)
         };

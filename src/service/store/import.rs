@@ -10,7 +10,7 @@ use sqlx::SqliteConnection;
 use super::database::Fault;
 use super::entry::{self, Entry};
 use super::filter::{Ids, Term, Test};
-use super::{Store, apart, writer};
+use super::{Store, writer};
 use crate::api::{Call, CallId, Definition, Error, Imported, Result};
 
 pub struct Importer {
@@ -24,6 +24,10 @@ pub struct Importer {
 impl Store {
     /// Sets ids aside for a report of this many calls, some of which replay those with the ids in `replayed`.
     pub async fn begin_import(&self, calls: u64, replayed: HashSet<CallId>) -> Result<Importer> {
+        // What a failed import left behind would pass for calls that are already here, and then be taken back.
+        for ids in self.run(async |store| unfinished(&mut *store.reader().await?).await).await? {
+            self.clone().take_back(ids).await?;
+        }
         let first = self.0.next_id.fetch_add(calls as i64, Ordering::Relaxed);
         let ids = first..=first + calls as i64 - 1;
         self.execute(sqlx::query("REPLACE INTO imports VALUES (?, ?)").bind(first).bind(ids.end())).await?;
@@ -31,15 +35,13 @@ impl Store {
         Ok(Importer { store: self.clone(), ids, counts: Imported { added: 0, already_present: 0 }, originals })
     }
 
-    /// If this fails too, the next service tries again.
-    pub(super) async fn take_back(self, ids: RangeInclusive<CallId>) {
+    /// If this fails too, the next import or service tries again.
+    pub(super) async fn take_back(self, ids: RangeInclusive<CallId>) -> Result<()> {
         let first = *ids.start();
         let terms = [Test::Id(vec![Ids::Range(ids)]), Test::Is(vec![entry::Mark::Imported])]
             .map(|test| Term { negated: false, test });
-        let store = self.clone();
-        if apart(async move || store.delete(terms.into()).await).await.is_ok() {
-            _ = self.end_import(first).await;
-        }
+        self.run(async move |store| store.delete(terms.into()).await).await?;
+        self.end_import(first).await
     }
 
     async fn end_import(&self, first: CallId) -> Result<()> {
@@ -59,7 +61,7 @@ impl Importer {
             failed => failed,
         };
         if kept.is_err() {
-            self.store.take_back(self.ids).await;
+            _ = self.store.take_back(self.ids).await;
         }
         kept.map(|()| self.counts)
     }
@@ -103,6 +105,11 @@ impl Importer {
         }
         Ok(())
     }
+}
+
+pub async fn unfinished(connection: &mut SqliteConnection) -> Result<Vec<RangeInclusive<CallId>>, Fault> {
+    let imports = sqlx::query_as("SELECT first, last FROM imports").fetch_all(connection).await?;
+    Ok(imports.into_iter().map(|(first, last)| first..=last).collect())
 }
 
 /// The ids of those calls that the log already has, by uid.

@@ -10,6 +10,7 @@ mod entry;
 mod filter;
 mod forget;
 mod import;
+mod known;
 mod queue;
 mod read;
 mod saved;
@@ -112,8 +113,8 @@ impl Store {
             entry::lose(&mut call, "The service ended before this call settled, so its outcome is unknown.");
             self.record(Arc::new(call));
         }
-        for (first, last) in sqlx::query_as("SELECT first, last FROM imports").fetch_all(&mut *connection).await? {
-            tokio::spawn(self.clone().take_back(first..=last));
+        for ids in import::unfinished(&mut connection).await? {
+            tokio::spawn(self.clone().take_back(ids));
         }
         Ok(())
     }

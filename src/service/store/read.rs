@@ -12,7 +12,7 @@ use sqlx::{Row, Sqlite, SqliteConnection};
 use super::database::Fault;
 use super::entry::Mark;
 use super::selection::{ALL_IDS, Order, Selection};
-use super::{Store, writer};
+use super::{Store, known};
 use crate::api::*;
 use crate::json;
 
@@ -22,6 +22,8 @@ const REPLY_BYTES: u64 = 4 << 20;
 
 impl Store {
     pub async fn call(&self, id: CallId) -> Result<Call> {
+        self.catch_up().await;
+        // It is still there if the database is taking no calls.
         let queued = self.0.queue.lock().get(id);
         if let Some(call) = queued {
             return Ok(Arc::unwrap_or_clone(call));
@@ -74,7 +76,7 @@ impl Store {
                         AND definition = (SELECT id FROM definitions WHERE digest = ?) AND NOT marks & ?
                 ) ORDER BY id DESC LIMIT ?
             ) AS latest CROSS JOIN calls USING (id) CROSS JOIN series ON series.id = calls.series ORDER BY 1 DESC";
-        let query = sqlx::query(TRAFFIC).bind(origin).bind(&definition.name).bind(writer::digest(definition));
+        let query = sqlx::query(TRAFFIC).bind(origin).bind(&definition.name).bind(known::digest(definition));
         let query = query.bind(Mark::Imported as i64).bind(limit);
         self.run(async move |store| query.fetch_all(&mut *store.reader().await?).await?.iter().map(sample).collect())
             .await

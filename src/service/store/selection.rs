@@ -150,7 +150,7 @@ async fn series(connection: &mut SqliteConnection, terms: &[Term]) -> Result<(Op
                 sql.push(format_args!(" AND (ifnull({column}, -1) > ")).push_bind(duration)
             }
             Test::Words { words, whole } if *negated => sql
-                .push(" AND (instr(words, ")
+                .push(" AND (instr(common_words, ")
                 .push_bind(format!("{words}{}", if *whole { " " } else { "" }))
                 .push(") > 0"),
             _ => continue,

@@ -8,7 +8,7 @@ use crate::json::name_of;
 
 /// A private-use character: a word to the index, and never one to [`split`]. Every call has it, alone and before
 /// the number of its series. It also stands between values, so that no phrase spans two of them.
-pub const MARKER: char = '\u{e000}';
+pub const MARKER: &str = "\u{e000}";
 
 /// Lower-case words, each after a space. Scripts that write no spaces get a word for each character.
 pub fn split(text: &str) -> String {
@@ -39,7 +39,7 @@ fn push(words: &mut String, text: &str) {
 
 fn push_apart(words: &mut String, text: &str) {
     push(words, text);
-    words.extend([' ', MARKER]);
+    words.extend([" ", MARKER]);
 }
 
 fn push_value(words: &mut String, value: &Value) {
@@ -60,6 +60,13 @@ fn push_value(words: &mut String, value: &Value) {
 
 fn is_encoded_file(text: &str) -> bool {
     text.len() > 4096 && text.bytes().skip(128).all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
+}
+
+/// The first values and single words, each between spaces: candidates for what a whole series has in common.
+pub fn pieces(words: &str) -> impl Iterator<Item = String> {
+    let values = words.split(MARKER).map(str::trim).filter(|value| value.contains(' '));
+    let single = words.split(' ').filter(|word| !word.is_empty() && *word != MARKER);
+    values.take(12).chain(single.take(24)).filter(|piece| piece.len() < 100).map(|piece| format!(" {piece} "))
 }
 
 pub fn of_series(likeness: &Likeness) -> String {

@@ -1,37 +1,24 @@
 //! The one connection that writes.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Instant;
 
-use sha2::{Digest, Sha256};
 use sqlx::{Connection, QueryBuilder, SqliteConnection};
 
 use super::allowance::{Allowances, previews_of};
 use super::database::Fault;
-use super::entry::{self, Entry, Likeness};
-use super::words::{self, MARKER};
-use crate::api::{Call, CallId, Definition};
-use crate::json::name_of;
+use super::entry::{self, Entry};
+use super::known::Known;
+use crate::api::{Call, CallId};
 use crate::report::Timings;
 
 /// SQLite takes 32,766 values in a statement.
 const ROWS_PER_STATEMENT: usize = 2000;
-const REMEMBERED: usize = 4096;
 
 pub struct Writer {
     connection: Option<SqliteConnection>,
     known: Known,
-    allowances: Allowances,
-}
-
-/// Rows that are known to be in the database.
-#[derive(Default)]
-pub struct Known {
-    /// By address, which the weak pointer keeps from being reused.
-    definitions: HashMap<usize, (Weak<Definition>, i64)>,
-    /// The id of each series, and the words that it adds to its calls.
-    series: HashMap<(Likeness, Option<i64>), (i64, String)>,
+    pub allowances: Allowances,
 }
 
 impl Writer {
@@ -65,7 +52,7 @@ impl Writer {
         if done.is_err() {
             _ = sqlx::query("ROLLBACK").execute(connection).await;
         }
-        if done.is_err() || self.known.series.len() + self.known.definitions.len() > REMEMBERED {
+        if done.is_err() || self.known.is_full() {
             self.known = Known::default();
         }
         done
@@ -108,9 +95,7 @@ pub async fn insert(
     for entries in entries.chunks_mut(ROWS_PER_STATEMENT) {
         let mut series = Vec::with_capacity(entries.len());
         for entry in entries.iter_mut() {
-            let (id, words) = known.series_of(connection, entry).await?;
-            series.push(*id);
-            entry.words.push_str(words);
+            series.push(known.enlist(connection, entry).await?);
         }
         let mut calls = QueryBuilder::new("INSERT INTO calls ");
         calls.push_values(entries.iter_mut().zip(series), |mut row, (entry, series)| {
@@ -151,79 +136,4 @@ pub async fn remove(connection: &mut SqliteConnection, ids: &[CallId]) -> Result
 async fn tally(connection: &mut SqliteConnection, ids: &str, sign: i64) -> Result<(), Fault> {
     sqlx::query(include_str!("tally.sql")).bind(ids).bind(sign).execute(connection).await?;
     Ok(())
-}
-
-pub fn digest(definition: &Definition) -> Vec<u8> {
-    Sha256::digest(serde_json::to_vec(definition).expect("a definition is JSON")).to_vec()
-}
-
-impl Known {
-    async fn find_definition(
-        &mut self,
-        connection: &mut SqliteConnection,
-        definition: &Arc<Definition>,
-    ) -> Result<Option<i64>, Fault> {
-        let address = Arc::as_ptr(definition) as usize;
-        if let Some((_, id)) = self.definitions.get(&address) {
-            return Ok(Some(*id));
-        }
-        let find = sqlx::query_scalar("SELECT id FROM definitions WHERE digest = ?").bind(digest(definition));
-        let id = find.fetch_optional(connection).await?;
-        self.definitions.extend(id.map(|id| (address, (Arc::downgrade(definition), id))));
-        Ok(id)
-    }
-
-    async fn definition(
-        &mut self,
-        connection: &mut SqliteConnection,
-        definition: &Arc<Definition>,
-    ) -> Result<i64, Fault> {
-        if let Some(id) = self.find_definition(connection, definition).await? {
-            return Ok(id);
-        }
-        let add = sqlx::query("INSERT INTO definitions (digest, json) VALUES (?, ?)").bind(digest(definition));
-        Ok(add.bind(serde_json::to_string(definition)?).execute(connection).await?.last_insert_rowid())
-    }
-
-    async fn series_of(&mut self, connection: &mut SqliteConnection, entry: &Entry) -> Result<&(i64, String), Fault> {
-        use std::collections::hash_map::Entry::{Occupied, Vacant};
-
-        let definition = match &entry.definition {
-            Some(definition) => Some(self.definition(connection, definition).await?),
-            None => None,
-        };
-        Ok(match self.series.entry((entry.likeness.clone(), definition)) {
-            Occupied(known) => known.into_mut(),
-            Vacant(place) => place.insert(find_or_add_series(connection, &entry.likeness, definition).await?),
-        })
-    }
-}
-
-async fn find_or_add_series(
-    connection: &mut SqliteConnection,
-    likeness: &Likeness,
-    definition: Option<i64>,
-) -> Result<(i64, String), Fault> {
-    const FIND_OR_ADD: &str = "
-        INSERT OR IGNORE INTO tools (origin, name) VALUES (?1, ?2);
-        INSERT INTO series (id, tool, definition, caller_kind, caller_name, status, marks, pace, words)
-        SELECT (
-            SELECT id FROM series WHERE tool = tools.id AND definition IS ?3 AND caller_kind = ?4
-                AND caller_name IS ?5 AND status = ?6 AND marks = ?7 AND pace IS ?8
-        ), id, ?3, ?4, ?5, ?6, ?7, ?8, ?9 FROM tools WHERE origin = ?1 AND name = ?2
-        ON CONFLICT DO UPDATE SET calls = calls RETURNING id";
-    let words = words::of_series(likeness);
-    let id: i64 = sqlx::query_scalar(FIND_OR_ADD)
-        .bind(&likeness.origin)
-        .bind(&likeness.tool)
-        .bind(definition)
-        .bind(name_of(likeness.caller_kind))
-        .bind(&likeness.caller_name)
-        .bind(name_of(likeness.status))
-        .bind(likeness.marks)
-        .bind(likeness.pace.map(|pace| pace as f64))
-        .bind(&words)
-        .fetch_one(connection)
-        .await?;
-    Ok((id, format!("{words} {MARKER}{id}")))
 }

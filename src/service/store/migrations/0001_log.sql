@@ -24,8 +24,8 @@ CREATE TABLE series (
     marks INTEGER NOT NULL,
     -- The round number of milliseconds that these calls took at most; null if they have no duration.
     pace REAL,
-    -- The words that each of its calls is found by.
-    words TEXT NOT NULL,
+    -- Words that all of its calls have, so that a search for calls without them can pass it over.
+    common_words TEXT NOT NULL,
     calls INTEGER NOT NULL DEFAULT 0,
     fastest REAL,
     slowest REAL

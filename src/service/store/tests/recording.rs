@@ -1,0 +1,109 @@
+use super::*;
+
+#[tokio::test]
+async fn a_call_is_one_row_that_outlives_a_restart_and_is_lost_if_unsettled() {
+    let (folder, store) = fresh().await;
+    let mut call = record(&store, |call| (call.status, call.duration_ms) = (CallStatus::Running, None));
+    assert_eq!(ids(&store, "status:running").await, [1]);
+    (call.status, call.output) = (CallStatus::Ok, (0..320).fold(json!("deep\0"), |inner, _| json!([inner])));
+    store.record(Arc::new(call.clone()));
+    record(&store, |call| call.status = CallStatus::Asking);
+    store.close().await;
+
+    let store = open(&folder).await;
+    assert_eq!(store.call(1).await.unwrap(), call);
+    assert_eq!(ids(&store, "status:lost").await, [2]);
+    assert_eq!(ids(&store, "running").await, [0; 0]);
+    assert_eq!(store.health().await.calls, 2);
+    assert_eq!(store.call(3).await.unwrap_err().code, ErrorCode::NotFound);
+}
+
+#[tokio::test]
+async fn large_calls_come_a_few_at_a_time_from_the_end_that_was_asked_for() {
+    let (_folder, store) = fresh().await;
+    for _ in 0..3 {
+        record(&store, |call| call.output = "A".repeat(5 << 20).into());
+    }
+    let ids = |calls: Vec<Call>| calls.iter().map(|call| call.id).collect::<Vec<_>>();
+    assert_eq!(ids(store.log(query("")).await.unwrap()), [3]);
+    assert_eq!(ids(store.log(LogQuery { after: Some(1), ..query("") }).await.unwrap()), [2]);
+}
+
+#[tokio::test]
+async fn forgetting_spares_unsettled_calls_leaves_no_trace_and_reuses_no_id() {
+    let (folder, store) = fresh().await;
+    record(&store, |call| call.status = CallStatus::Running);
+    for _ in 0..20 {
+        record(&store, |call| {
+            (call.tool, call.input) = ("xyzzy".into(), json!({ "word": "qzqzqzqz" }));
+            call.definition = Some(Arc::new(Definition { name: "xyzzy".into(), ..Definition::default() }));
+        });
+        store.flush().await;
+    }
+    assert_eq!(forget(&store, " ").await.unwrap_err().code, ErrorCode::BadInput);
+    assert_eq!(forget(&store, "*").await.unwrap(), 20);
+    assert_eq!(ids(&store, "").await, [1]);
+    for file in std::fs::read_dir(folder.path()).unwrap() {
+        let bytes = String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).into_owned();
+        assert!(!bytes.contains("zqzqzqz") && !bytes.contains("yzzy"));
+    }
+    store.close().await;
+    assert_eq!(open(&folder).await.next_id(), 22);
+}
+
+#[tokio::test]
+async fn figures_follow_the_log_and_each_span_filters_to_its_calls() {
+    let (_folder, store) = fresh().await;
+    for index in 1..=20 {
+        record(&store, |call| {
+            (call.tool, call.duration_ms) = ("odd \"*, name".into(), Some(index as f64 * 10.0));
+            call.started_at -= chrono::TimeDelta::hours(index * 7);
+            call.status = if index <= 5 { CallStatus::Error } else { CallStatus::Ok };
+        });
+    }
+    record(&store, |call| call.origin = "https://b.test".into());
+    let stats = store.stats(Stats::default()).await.unwrap();
+    let busiest = &stats[0];
+    assert_eq!((stats.len(), busiest.calls, busiest.errors), (2, 20, 5));
+    assert_eq!((busiest.median_ms, busiest.p95_ms), (Some(105.0), Some(190.0)));
+    for span in &busiest.plot {
+        assert_eq!(ids(&store, &span.filter).await.len() as u64, span.calls, "{}", span.filter);
+    }
+
+    forget(&store, "status:error").await.unwrap();
+    let stats = store.stats(Stats { origin: Some("a.test".into()), tool: None }).await.unwrap();
+    assert_eq!((stats.len(), stats[0].calls, stats[0].errors, stats[0].median_ms), (1, 15, 0, Some(130.0)));
+}
+
+#[tokio::test]
+async fn traffic_is_this_machines_calls_under_one_definition() {
+    let (_folder, store) = fresh().await;
+    let defined = |description: &str| Definition {
+        name: "echo".into(),
+        description: description.into(),
+        ..Definition::default()
+    };
+    for (description, imported, output) in
+        [("new", false, "héllo"), ("old", false, "x"), ("new", true, "x"), ("new", false, "undefined")]
+    {
+        let definition = Some(Arc::new(defined(description)));
+        record(&store, |call| (call.definition, call.imported, call.output) = (definition, imported, output.into()));
+    }
+    let traffic = store.traffic("https://a.test", &defined("new"), 10).await.unwrap();
+    let seen: Vec<_> = traffic.iter().map(|sample| (sample.id, sample.output_chars, sample.returned_nothing)).collect();
+    assert_eq!(seen, [(4, 0, true), (1, 5, false)]);
+    let stored = sqlx::query_scalar::<_, i64>("SELECT count(*) FROM definitions");
+    assert_eq!(stored.fetch_one(&mut *store.reader().await.unwrap()).await.unwrap(), 2);
+}
+
+#[tokio::test]
+async fn inputs_are_saved_replaced_and_deleted_by_name() {
+    let (_folder, store) = fresh().await;
+    let (origin, tool) = (|| "https://a.test".to_owned(), || "echo".to_owned());
+    for (name, input) in [("b", Some(json!(1))), ("a", Some(json!(2))), ("b", Some(json!(3))), ("a", None)] {
+        store.save_input(SaveInput { origin: origin(), tool: tool(), name: name.into(), input }).await.unwrap();
+    }
+    let saved = store.saved_inputs(SavedInputs { origin: origin(), tool: tool() }).await.unwrap();
+    assert_eq!(saved, [SavedInput { name: "b".into(), input: json!(3) }]);
+    assert_eq!(store.saved_inputs(SavedInputs { origin: origin(), tool: "other".into() }).await.unwrap(), []);
+}
