@@ -63,7 +63,7 @@ impl Format for Markdown {
 fn details(call: &Call) -> String {
     let mut details = format!("\n## Call {}: {}, {}\n\n", call.id, code(&call.tool), name_of(call.status));
     let started = text::time(call.started_at);
-    let took = call.duration_ms.map(|took| format!(", for {}", duration(Some(took)))).unwrap_or_default();
+    let took = call.duration_ms.map(|took| format!(", for {}", duration(took))).unwrap_or_default();
     details += &format!("- {started}{took}, by {}\n", code(&text::caller(&call.caller)));
     details += &format!("- On {}\n", code(if call.url.is_empty() { &call.origin } else { &call.url }));
     for note in text::notes(call) {

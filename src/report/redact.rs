@@ -205,5 +205,11 @@ fn occurrences<'a>(text: &'a str, secret: &'a str) -> impl Iterator<Item = Range
         !text[..span.start].ends_with(char::is_alphanumeric) && !text[span.end..].starts_with(char::is_alphanumeric)
     };
     let spans = text.match_indices(secret).map(|(at, _)| at..at + secret.len());
-    spans.filter(move |span| secret.len() >= 8 || stands_alone(span))
+    // Our own messages quote only the start of a long value.
+    let start = secret.get(..secret.floor_char_boundary(16)).filter(|_| text.contains('…'));
+    let clipped = start.into_iter().flat_map(|start| text.match_indices(start)).filter_map(move |(at, _)| {
+        let (length, _) = text[at..].char_indices().take(200).find(|(_, letter)| *letter == '…')?;
+        secret.starts_with(&text[at..at + length]).then_some(at..at + length)
+    });
+    spans.chain(clipped).filter(move |span| secret.len() >= 8 || stands_alone(span))
 }

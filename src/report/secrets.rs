@@ -87,9 +87,10 @@ fn find_plain(text: &str) -> Vec<Range<usize>> {
         let (before, after) = (&text[..digits.start()], &text[digits.end()..]);
         let is_fraction =
             before.strip_suffix('.').is_some_and(|whole| whole.ends_with(|letter: char| letter.is_ascii_digit()));
-        // Digits next to a hexadecimal letter are part of an id.
+        // Digits between hexadecimal letters are part of an id.
         let is_hex = |letter: char| letter.is_ascii_hexdigit();
-        if !is_fraction && !(before.ends_with(is_hex) && after.starts_with(is_hex)) {
+        let is_in_id = before.ends_with(is_hex) && after.starts_with(is_hex);
+        if !is_fraction && !is_in_id {
             spans.extend(
                 card_numbers(digits.as_str()).map(|card| digits.start() + card.start..digits.start() + card.end),
             );

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::Timings;
-use super::text::{self, clip, counted};
+use super::text::{self, clip, count};
 use crate::api::{Call, CallId, CallStatus, Time};
 
 const MAX_FAILURES: usize = 50;
@@ -65,7 +65,7 @@ impl Summary {
 
     pub fn extent(&self) -> String {
         let Some((first, last)) = self.period else { return "No calls.".into() };
-        let (calls, tools) = (counted(self.all.calls, "call"), counted(self.by_tool.len() as u64, "tool"));
+        let (calls, tools) = (count(self.all.calls, "call"), count(self.by_tool.len() as u64, "tool"));
         format!("{calls} to {tools}, from {} to {}.", text::time(first), text::time(last))
     }
 
@@ -73,7 +73,7 @@ impl Summary {
         if self.keeps_secrets {
             "Not redacted: this report may hold secrets.".into()
         } else {
-            format!("{} redacted.", counted(self.redactions, "secret"))
+            format!("{} redacted.", count(self.redactions, "secret"))
         }
     }
 }

@@ -71,11 +71,11 @@ fn ordinary_values_are_left_alone() {
 
 #[test]
 fn a_secret_is_also_removed_where_it_is_repeated() {
-    let mut login = call(json!({ "password": "open sesame/1" }));
+    let mut login = call(json!({ "password": "open sesame/1", "secret": "sesame and a long tail" }));
     login.output = json!({ "echo": "open sesame/1", "token": "t0ps3cr3t" });
     login.url = "https://a.test/open%20sesame%2F1".into();
     login.error = Some(CallError { message: "open sesame/1?".into(), stack: Some("at open sesame/1".into()) });
-    login.input_problems = vec![Problem { path: "/password".into(), message: "is \"open sesame/1\"".into() }];
+    login.input_problems = vec![Problem { path: "/password".into(), message: "is \"sesame and a long t…".into() }];
     let event = PageEvent::Console { level: "log".into(), text: "got open sesame/1".into() };
     login.activity = vec![Activity { at_ms: 0.0, event }];
     let original_input = Some(json!({ "password": "sesame" }));

@@ -47,12 +47,14 @@ pub fn visible(text: &str) -> String {
     shown
 }
 
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+/// "1 tool", "2 tools".
+pub fn count(number: impl std::fmt::Display, noun: &str) -> String {
+    let number = number.to_string();
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }
 
-pub fn duration(milliseconds: Option<f64>) -> String {
-    match milliseconds {
+pub fn duration(milliseconds: impl Into<Option<f64>>) -> String {
+    match milliseconds.into() {
         None => "–".into(),
         Some(ms) if ms < 9.95 => format!("{ms:.1} ms"),
         Some(ms) if ms < 999.5 => format!("{ms:.0} ms"),
@@ -86,7 +88,7 @@ pub fn notes(call: &Call) -> Vec<String> {
             Verdict::Unanswered => "Denied for want of an answer",
             Verdict::Withdrawn => "Withdrawn before an answer",
         };
-        let waited = decision.waited_ms.map(|waited| format!(" after {}", duration(Some(waited))));
+        let waited = decision.waited_ms.map(|waited| format!(" after {}", duration(waited)));
         format!("{verdict}{}.", waited.unwrap_or_default())
     });
     let cut = call.cut.as_ref().map(|cut| match cut.reason {
@@ -138,7 +140,7 @@ fn activity(activity: &Activity) -> String {
         PageEvent::Console { level, text } => format!("console.{level}: {text}"),
         PageEvent::Request { method, url, status, failure, duration_ms } => {
             let outcome = failure.clone().or(status.map(|status| status.to_string())).unwrap_or("pending".into());
-            let took = duration_ms.map(|took| format!(" in {}", duration(Some(took))));
+            let took = duration_ms.map(|took| format!(" in {}", duration(took)));
             format!("{method} {url} → {outcome}{}", took.unwrap_or_default())
         }
         PageEvent::Navigation { url } => format!("navigated to {url}"),
@@ -146,5 +148,5 @@ fn activity(activity: &Activity) -> String {
         PageEvent::ToolWent { tool } => format!("tool removed: {tool}"),
         PageEvent::Dropped { count } => format!("and {count} more"),
     };
-    format!("{:>8}  {event}", format!("+{}", duration(Some(activity.at_ms))))
+    format!("{:>8}  {event}", format!("+{}", duration(activity.at_ms)))
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 use askama::Template;
 use sha2::{Digest, Sha256};
 
-use super::text::{self, clip, counted, duration, visible};
+use super::text::{self, clip, count, duration, visible};
 use super::{Format, Summary, Timings};
 use crate::api::{Call, Definition, VERSION};
 use crate::json::name_of;

@@ -12,7 +12,7 @@ use crate::report::text::{PREVIEW_CHARS, clip, preview};
 const BURST_BYTES: f64 = (256 << 20) as f64;
 const BYTES_PER_SECOND: f64 = (16 << 20) as f64 / 60.0;
 /// A smaller record is hardly more than its previews, and is always kept whole.
-const FREE_BYTES: usize = 2048;
+const FREE_BYTES: usize = 1024;
 
 /// What each origin has spent and not yet earned back, and when that was.
 #[derive(Clone, Default)]

@@ -44,7 +44,7 @@ impl Selection {
     pub async fn new(connection: &mut SqliteConnection, terms: Vec<Term>) -> Result<Self, Fault> {
         let (series, calls_in_series) = series(connection, &terms).await?;
         let ranges = if calls_in_series == 0 { Vec::new() } else { ranges(connection, &terms).await? };
-        let search = search(connection, &terms, series.as_deref()).await?;
+        let search = if ranges.is_empty() { None } else { search(connection, &terms, series.as_deref()).await? };
         Ok(Self { terms, series, calls_in_series, ranges, search })
     }
 

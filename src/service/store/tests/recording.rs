@@ -41,7 +41,8 @@ async fn forgetting_spares_unsettled_calls_leaves_no_trace_and_reuses_no_id() {
         store.flush().await;
     }
     assert_eq!(forget(&store, " ").await.unwrap_err().code, ErrorCode::BadInput);
-    assert_eq!(forget(&store, "*").await.unwrap(), 20);
+    assert_eq!(forget(&store, "id:2..11").await.unwrap(), 10);
+    assert_eq!(forget(&store, "*").await.unwrap(), 10);
     assert_eq!(ids(&store, "").await, [1]);
     for file in std::fs::read_dir(folder.path()).unwrap() {
         let bytes = String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).into_owned();
