@@ -10,6 +10,7 @@ pub mod home;
 pub mod json;
 pub mod link;
 pub mod lint;
+pub mod mcp;
 pub mod origin;
 pub mod report;
 pub mod schema;

@@ -4,7 +4,7 @@ use clap::builder::Styles;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::terminal::{self, BOLD, CYAN, DIM, Output};
-use super::{Exit, approve, browser, call, contract, doctor, lint, log, report, rule, status, suite, tools};
+use super::{Exit, approve, browser, call, contract, doctor, lint, log, mcp, report, rule, status, suite, tools};
 use crate::api::Result;
 
 const AFTER_HELP: &str = "\
@@ -52,6 +52,7 @@ pub enum Command {
     Forget(log::ForgetArgs),
     Rule(rule::RuleArgs),
     Approve(approve::ApproveArgs),
+    Mcp(mcp::McpArgs),
     Doctor(doctor::DoctorArgs),
     Export(report::ExportArgs),
     Import(report::ImportArgs),
@@ -84,6 +85,7 @@ impl Command {
             Self::Forget(args) => args.run(out).await,
             Self::Rule(args) => args.run(out).await,
             Self::Approve(args) => args.run(out).await,
+            Self::Mcp(args) => args.run().await,
             Self::Doctor(args) => args.run(out).await,
             Self::Export(args) => args.run(out).await,
             Self::Import(args) => args.run(out).await,

@@ -12,6 +12,7 @@ mod filter;
 mod follow;
 mod lint;
 mod log;
+mod mcp;
 mod report;
 mod rule;
 mod status;

@@ -5,12 +5,14 @@
 
 mod chromium;
 mod inspector;
+mod mcp;
 mod site;
 
 use std::time::{Duration, Instant};
 
 pub use chromium::{Cdp, Chromium, Tab};
 pub use inspector::{Inspector, Outcome};
+pub use mcp::{McpClient, Pending};
 pub use site::Site;
 
 /// Only a failing test waits this long.

@@ -1,0 +1,123 @@
+//! The tools of allowed origins, offered to the MCP client as its own: `page_<name>`.
+
+use std::collections::{BTreeMap, HashMap};
+
+use rmcp::model::{self, ToolAnnotations};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use crate::api::{Policy, Tool};
+use crate::lint;
+
+const PREFIX: &str = "page_";
+/// Clients allow 64 characters, their own prefix included, such as `mcp__webmcp__`.
+const LONGEST_NAME: usize = 48;
+const TAG_LENGTH: usize = 10;
+/// Past this many, new tools get tagged names, which need no memory.
+const MOST_OWNERS: usize = 10_000;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Target {
+    pub origin: String,
+    pub tool: String,
+}
+
+#[derive(Default)]
+pub struct Offers {
+    /// None until the tools are first known.
+    offered: Option<BTreeMap<String, (Target, model::Tool)>>,
+    /// An untagged name stays with the first tool to take it, so that it never comes to mean another.
+    owners: HashMap<String, Target>,
+}
+
+impl Offers {
+    /// Says whether the client should list the tools again.
+    pub fn update(&mut self, tools: &[Tool]) -> bool {
+        let mut allowed: Vec<_> = tools.iter().filter(|tool| is_offered(tool)).collect();
+        // The choice among rivals for a name must not depend on the order of the tabs.
+        allowed.sort_by_key(|&tool| (tool.definition.name.contains('.'), &tool.origin, &tool.definition.name));
+        let mut offered = BTreeMap::new();
+        for tool in allowed {
+            let target = Target { origin: tool.origin.clone(), tool: tool.definition.name.clone() };
+            let name = self.name(&target);
+            offered.entry(name.clone()).or_insert_with(|| (target, describe(name, tool)));
+        }
+        let changed = self.offered.as_ref().is_some_and(|before| *before != offered);
+        self.offered = Some(offered);
+        changed
+    }
+
+    pub fn tools(&self) -> impl Iterator<Item = model::Tool> {
+        self.offered.iter().flatten().map(|(_, (_, tool))| tool.clone())
+    }
+
+    pub fn target(&self, name: &str) -> Option<Target> {
+        Some(self.offered.as_ref()?.get(name)?.0.clone())
+    }
+
+    fn name(&mut self, target: &Target) -> String {
+        let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || letter == '-';
+        let mut name = format!("{PREFIX}{}", target.tool.replace(|letter| !is_allowed(letter), "_"));
+        let is_tag = |end: &str| end.len() == TAG_LENGTH && end.bytes().all(|digit| digit.is_ascii_hexdigit());
+        if name.len() <= LONGEST_NAME && !name.rsplit('_').next().is_some_and(is_tag) {
+            if self.owners.len() < MOST_OWNERS {
+                self.owners.entry(name.clone()).or_insert_with(|| target.clone());
+            }
+            if self.owners.get(&name) == Some(target) {
+                return name;
+            }
+        }
+        name.truncate(LONGEST_NAME - TAG_LENGTH - 1);
+        format!("{name}_{:.TAG_LENGTH$x}", Sha256::digest(format!("{} {}", target.origin, target.tool)))
+    }
+}
+
+fn is_offered(tool: &Tool) -> bool {
+    tool.rule == Some(Policy::Allow) && lint::breaks_mcp_clients(&tool.definition.input_schema).is_none()
+}
+
+fn describe(name: String, Tool { definition, origin, .. }: &Tool) -> model::Tool {
+    let mut schema = definition.input_schema.as_object().cloned().unwrap_or_default();
+    schema.entry("type").or_insert(json!("object"));
+    schema.entry("properties").or_insert(json!({}));
+    let description = format!("A tool of the web page {origin}, which describes it so: {}", definition.description);
+    let mut tool = model::Tool::new(name, description, schema);
+    tool.title.clone_from(&definition.title);
+    tool.annotations = definition.has_annotation("readOnlyHint").then(|| ToolAnnotations::new().read_only(true));
+    tool
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::api::Definition;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn names_are_legal_distinct_and_never_change_hands(
+            pairs in prop::collection::btree_set(("https://[ab]", "[a._]{1,2}|x{60}[a.é]"), 1..12),
+        ) {
+            let tool = |(origin, name): &(String, String)| {
+                let definition = Definition { name: name.clone(), ..Definition::default() }.into();
+                Tool { definition, origin: origin.clone(), rule: Some(Policy::Allow), ..Tool::default() }
+            };
+            let tools: Vec<_> = pairs.iter().map(tool).collect();
+            let (mut offers, mut meanings) = (Offers::default(), BTreeMap::new());
+            let legal = regex::Regex::new("^page_[A-Za-z0-9_-]{1,43}$").unwrap();
+            for open in [&tools[tools.len() / 2..], &tools, &tools[..tools.len() / 2]] {
+                offers.update(open);
+                prop_assert_eq!(offers.tools().count(), open.len());
+                for offered in offers.tools() {
+                    let target = offers.target(&offered.name).unwrap();
+                    prop_assert!(legal.is_match(&offered.name));
+                    prop_assert_eq!(&*meanings.entry(offered.name).or_insert(target.clone()), &target);
+                }
+            }
+            prop_assert_eq!(meanings.len(), tools.len());
+        }
+    }
+}
