@@ -1,0 +1,15 @@
+import js from "@eslint/js";
+import reactHooks from "eslint-plugin-react-hooks";
+import { defineConfig, globalIgnores } from "eslint/config";
+import globals from "globals";
+import typescript from "typescript-eslint";
+
+export default defineConfig(
+  globalIgnores(["target", "**/dist", "src-tauri/gen"]),
+  js.configs.recommended,
+  { rules: { eqeqeq: ["error", "smart"] } },
+  { files: ["**/*.{ts,tsx}"], extends: [typescript.configs.recommended] },
+  { files: ["ui/src/**/*.{ts,tsx}"], extends: [reactHooks.configs.flat.recommended] },
+  { files: ["demo/**/*.js", "src/**/*.js", "kit/**/*.js", "tests/**/*.js", "benches/**/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["*.js", "kit/test/**/*.js", "tests/**/*.js", "benches/**/*.js", "scripts/**/*.js"], languageOptions: { globals: globals.node } },
+);

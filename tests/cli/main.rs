@@ -1,0 +1,13 @@
+//! The `webmcp` binary, as a person or a script uses it.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod approve;
+mod bad_input;
+mod calls;
+mod follow;
+mod log;
+mod manners;
+mod rig;
+mod shop;
