@@ -91,6 +91,10 @@ impl Client {
         self.outgoing.closed().await;
     }
 
+    pub fn is_closed(&self) -> bool {
+        self.outgoing.is_closed()
+    }
+
     fn write(&self, id: u64, request: Option<&Request>) -> Result<()> {
         let mut line = serde_json::to_vec(&ToService { id, request }).context("Cannot write the request")?;
         if line.len() > crate::api::wire::MAX_REQUEST_BYTES {

@@ -1,0 +1,49 @@
+//! Opening, raising and closing the one window.
+
+use std::time::Duration;
+
+use tauri::{App, AppHandle, Manager, WebviewUrl, WebviewWindowBuilder};
+use webmcp::api::Quit;
+use webmcp::home::Home;
+
+use crate::connection::Connection;
+use crate::signals::{Signal, Signals};
+
+const LABEL: &str = "main";
+
+/// A service that hangs must not keep the window from closing.
+const QUIT_PATIENCE: Duration = Duration::from_secs(10);
+
+pub fn open(app: &App, home: &Home) -> tauri::Result<()> {
+    WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
+        .title("WebMCP Inspector")
+        .inner_size(1280.0, 820.0)
+        .min_inner_size(900.0, 600.0)
+        .prevent_overflow()
+        .data_directory(home.path().join("window"))
+        .enable_clipboard_access()
+        .on_navigation(|url| url.scheme() == "tauri" || url.host_str() == Some("tauri.localhost"))
+        .build()
+        .map(drop)
+}
+
+#[tauri::command]
+pub fn come_forward(app: AppHandle) {
+    if let Some(window) = app.get_webview_window(LABEL) {
+        // A window manager may refuse any of this.
+        let _ = window.unminimize().and(window.show()).and(window.set_focus());
+    }
+}
+
+/// Asks first if quitting would lift a Deny or an Ask from an open page.
+#[tauri::command]
+pub async fn quit(app: AppHandle, confirmed: bool) {
+    let release = async { app.state::<Connection>().client(false).await?.send(Quit { confirmed }).await };
+    match tokio::time::timeout(QUIT_PATIENCE, release).await {
+        Ok(Ok(origins)) if !confirmed && !origins.is_empty() => {
+            come_forward(app.clone());
+            app.state::<Signals>().send(Signal::ConfirmQuit { origins });
+        }
+        _ => app.exit(0),
+    }
+}

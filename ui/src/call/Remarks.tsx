@@ -1,0 +1,69 @@
+import type { ReactNode } from "react";
+import type { Call, Problem, Verdict } from "../api/types";
+import { duration, size } from "../format";
+import { Notice } from "../parts/Notice";
+
+const VERDICTS: Record<Verdict, string> = {
+  allowedByRule: "Allowed by a rule",
+  deniedByRule: "Denied by a rule",
+  allowedByUser: "Allowed by the user",
+  deniedByUser: "Denied by the user",
+  answeredByUser: "The user answered in the tool's place",
+  forced: "Run in spite of Deny",
+  unanswered: "Denied for want of an answer",
+  withdrawn: "The caller withdrew its ask",
+};
+const MOST_PROBLEMS = 20;
+
+/** What there is to know about a call besides its output. */
+export function Remarks({ call }: { call: Call }): ReactNode {
+  const { error, cut, decision, status } = call;
+  const explained = status === "invalid" && call.inputProblems.length > 0;
+  return (
+    <>
+      {error && !explained && (
+        <Notice tone={status === "canceled" ? "info" : "error"}>
+          <p className="prose">{error.message.slice(0, 5000)}</p>
+          {error.stack && <pre className="trace">{error.stack.slice(0, 20_000)}</pre>}
+        </Notice>
+      )}
+      <Problems problems={call.inputProblems}>
+        The input breaks the schema{explained && ", so the tool did not run"}:
+      </Problems>
+      <Problems problems={call.outputProblems}>The output breaks outputSchema:</Problems>
+      {call.conversion && <Notice tone="info">{call.conversion}</Notice>}
+      {call.navigated && <Notice tone="info">The page navigated. The result is the next page's structured data.</Notice>}
+      {cut && (
+        <Notice tone="warning">
+          Only the start of {size(cut.bytes)} was kept
+          {cut.reason === "rate" ? ": this origin was filling the log too fast." : "."}
+        </Notice>
+      )}
+      {decision && (
+        <p className="muted">
+          {VERDICTS[decision.verdict]}
+          {decision.waitedMs !== null && ` after ${duration(decision.waitedMs)}`}
+          {decision.originalInput !== null && ", with edited input"}.
+        </p>
+      )}
+    </>
+  );
+}
+
+function Problems({ problems, children }: { problems: Problem[]; children: ReactNode }): ReactNode {
+  if (problems.length === 0) return null;
+  return (
+    <Notice tone="warning">
+      {children}
+      <ul>
+        {problems.slice(0, MOST_PROBLEMS).map(({ path, message }, index) => (
+          <li key={index}>
+            {path && <code>{path} </code>}
+            {message}
+          </li>
+        ))}
+        {problems.length > MOST_PROBLEMS && <li>and {problems.length - MOST_PROBLEMS} more</li>}
+      </ul>
+    </Notice>
+  );
+}

@@ -1,0 +1,99 @@
+import { Hourglass, UserRound } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { isSettled } from "../api/queries";
+import type { Call } from "../api/types";
+import { duration } from "../format";
+import { actOn } from "../page/actions";
+import { Button } from "../parts/Button";
+import { Counted, Tabs } from "../parts/Choice";
+import { Empty, Failure } from "../parts/Notice";
+import { Activities } from "./Activities";
+import { CallMenu } from "./CallMenu";
+import { Changes } from "./Changes";
+import { Output, Raw } from "./Output";
+import { Remarks } from "./Remarks";
+import { CancelButton, type Runner } from "./runner";
+import { Status } from "./Status";
+import "./call.css";
+
+type Tab = "result" | "raw" | "activity" | "changes";
+
+type Props = {
+  runner: Runner;
+  /** What to show in place of the runner's own call. */
+  logged?: Call;
+  /** Shown until there is a call. */
+  children?: ReactNode;
+};
+
+export function ResultPane({ runner, logged, children }: Props): ReactNode {
+  const [chosen, choose] = useState<Tab>("result");
+  const call = logged ?? runner.call;
+  const tab = chosen === "changes" && !call?.replayOf ? "result" : chosen;
+  const refused = !logged && (call?.status === "invalid" || call?.status === "denied");
+  return (
+    <section className="pane result" aria-label="Result">
+      <div className="bar">
+        {call && (
+          <>
+            <Tabs<Tab>
+              label="Views of the result"
+              value={tab}
+              onChange={choose}
+              options={[
+                { value: "result", label: "Result" },
+                { value: "raw", label: "Raw" },
+                { value: "activity", label: <Counted count={call.activity.length}>Activity</Counted> },
+                call.replayOf !== null && { value: "changes", label: "Diff" },
+              ]}
+            />
+            <span className="grow" />
+            <CallMenu call={call} />
+          </>
+        )}
+      </div>
+      {runner.error ? (
+        <div className="padded">
+          <Failure error={runner.error} />
+        </div>
+      ) : null}
+      {call ? <Body key={call.id} call={call} tab={tab} /> : children}
+      {call && (
+        <footer className="run-bar">
+          <span className="row" role="status">
+            <Status call={call} />
+          </span>
+          {call.durationMs !== null && <span className="muted">{duration(call.durationMs)}</span>}
+          <span className="faint clip grow">#{call.id}</span>
+          {refused && (
+            <Button disabled={!runner.ready} onClick={runner.insist}>
+              Run anyway
+            </Button>
+          )}
+          {call.status === "running" && <CancelButton id={call.id} />}
+        </footer>
+      )}
+    </section>
+  );
+}
+
+function Body({ call, tab }: { call: Call; tab: Tab }): ReactNode {
+  if (tab === "activity") return <Activities activity={call.activity} />;
+  if (call.awaitsPerson && !isSettled(call)) {
+    const show = <Button onClick={() => actOn(call.page, "reveal", call.tool)}>Show the form</Button>;
+    return (
+      <Empty icon={UserRound} title="Waiting for a person" actions={show}>
+        The form is filled in. The call ends when someone submits it.
+      </Empty>
+    );
+  }
+  if (!isSettled(call)) return <Empty icon={Hourglass} title={call.status === "asking" ? "Waiting for an answer" : "Running…"} />;
+  if (tab === "raw") return <Raw value={call.output} />;
+  if (tab === "changes") return <Changes original={call.replayOf!} replay={call.id} />;
+  return (
+    <div className="scroll padded stack">
+      <Remarks call={call} />
+      {(call.output !== null || call.status === "ok") && <Output value={call.output} untrusted={call.untrusted} />}
+    </div>
+  );
+}

@@ -1,0 +1,75 @@
+import { useMutation } from "@tanstack/react-query";
+import { Play, Square, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import { create } from "zustand";
+import { isSettled, queries, useReply } from "../api/queries";
+import { read, send } from "../api/service";
+import type { Call, JsonValue, Run } from "../api/types";
+import { Keys } from "../palette/Keys";
+import { Button } from "../parts/Button";
+import { attempt } from "../state/toasts";
+
+type Overrides = Pick<Run, "force" | "skipValidation">;
+
+export type Start = (request: Overrides & { input: JsonValue; replyEarly: true }) => Promise<Call>;
+
+export type Runner = {
+  /** The latest call that was started from this place. */
+  call: Call | undefined;
+  error: unknown;
+  ready: boolean;
+  run: () => void;
+  /** Runs a call that was refused, overriding the reason. */
+  insist: () => void;
+};
+
+const useLatest = create<Record<string, number>>(() => ({}));
+
+function keep(call: Call): void {
+  queries.setQueryData<Call>(["Show", { id: call.id }], (known) => (known && isSettled(known) && !isSettled(call) ? known : call));
+}
+
+export function useRunner(
+  place: string,
+  input: JsonValue | undefined,
+  start: Start,
+): Runner {
+  const id = useLatest((latest) => latest[place]);
+  const call = useReply("Show", { id: id ?? 0 }, { enabled: id !== undefined }).data;
+  const { mutate, error, isPending, variables } = useMutation({
+    mutationFn: (overrides: Overrides) => start({ ...overrides, input: input!, replyEarly: true }),
+    onSuccess(call) {
+      keep(call);
+      useLatest.setState({ [place]: call.id });
+      // If the service goes meanwhile, the banner says so.
+      if (!isSettled(call)) read("Finish", { id: call.id }).then(keep, () => {});
+    },
+  });
+  return {
+    call,
+    error,
+    ready: input !== undefined && !isPending,
+    run: () => mutate({}),
+    insist: () => mutate({ ...variables, ...(call?.status === "denied" ? { force: true } : { skipValidation: true }) }),
+  };
+}
+
+type RunProps = { runner: Runner; label: string; icon?: LucideIcon; disabled?: boolean };
+
+export function RunButton({ runner, label, icon = Play, disabled }: RunProps): ReactNode {
+  const running = runner.call && !isSettled(runner.call);
+  return (
+    <Button look="primary" icon={icon} data-command="run" disabled={disabled || running || !runner.ready} onClick={() => runner.run()}>
+      {label}
+      <Keys command="run" />
+    </Button>
+  );
+}
+
+export function CancelButton({ id }: { id: number }): ReactNode {
+  return (
+    <Button icon={Square} data-command="cancel" onClick={() => attempt(send("Cancel", { id }))}>
+      Cancel
+    </Button>
+  );
+}

@@ -1,0 +1,23 @@
+import { keepPreviousData, type UseQueryResult } from "@tanstack/react-query";
+import { SHARED, useReply } from "../api/queries";
+import type { Finding, Severity, Tool } from "../api/types";
+import { usePreferences } from "../state/preferences";
+
+export const SEVERITIES: Severity[] = ["error", "warning", "info"];
+
+export function useFindings(): UseQueryResult<Finding[]> {
+  const skip = usePreferences((preferences) => preferences.skippedRules);
+  return useReply("Lint", { scope: {}, skip }, { ...SHARED, gcTime: 0, placeholderData: keepPreviousData });
+}
+
+export const findingsOf = (findings: Finding[], { name, frame }: Tool): Finding[] =>
+  findings.filter((finding) => finding.tool === name && finding.frame === frame);
+
+export const gravest = (findings: Finding[]): Severity | undefined =>
+  SEVERITIES.find((severity) => findings.some((finding) => finding.severity === severity));
+
+export function switchRule(rule: string, on: boolean): void {
+  usePreferences.setState(({ skippedRules }) => ({
+    skippedRules: [...skippedRules.filter((other) => other !== rule), ...(on ? [] : [rule])],
+  }));
+}

@@ -1,0 +1,89 @@
+import type { ReactNode } from "react";
+import { AgentsView } from "../agents/AgentsView";
+import { Asks } from "../ask/Asks";
+import { CallView } from "../call/CallView";
+import { ChecksView } from "../checks/ChecksView";
+import { AttachDialog } from "../connect/AttachDialog";
+import { OpenDialog } from "../connect/OpenDialog";
+import { Welcome } from "../connect/Welcome";
+import { FiguresView } from "../figures/Figures";
+import { FindingsView } from "../findings/FindingsView";
+import { ForgetDialog } from "../log/ForgetDialog";
+import { LogPane } from "../log/LogPane";
+import { OriginView } from "../page/OriginView";
+import { PageView } from "../page/PageView";
+import { Palette } from "../palette/Palette";
+import { Boundary } from "../parts/Boundary";
+import { Split } from "../parts/Layout";
+import { Toasts } from "../parts/Toasts";
+import { ExportDialog } from "../reports/ExportDialog";
+import { RulesView } from "../rules/RulesView";
+import { Sidebar } from "../sidebar/Sidebar";
+import { useWorkbench, type Selection } from "../state/workbench";
+import { ToolView } from "../tool/ToolView";
+import { Banners } from "./Banners";
+import { Header } from "./Header";
+import { QuitDialog } from "./QuitDialog";
+import "./frame.css";
+
+const SECTIONS = { findings: FindingsView, figures: FiguresView, checks: ChecksView, rules: RulesView, agents: AgentsView };
+const DIALOGS = { palette: Palette, open: OpenDialog, attach: AttachDialog, export: ExportDialog, forget: ForgetDialog };
+
+export function App(): ReactNode {
+  return (
+    <>
+      <Header />
+      <Banners />
+      <div className="fill">
+        <Split label="the log" orientation="vertical" sizes={[{ minSize: 240 }, { defaultSize: "31%", minSize: 90 }]}>
+          <Split
+            label="the list of pages"
+            sizes={[{ defaultSize: 272, minSize: 230, maxSize: 520, groupResizeBehavior: "preserve-pixel-size" }, { minSize: 560 }]}
+          >
+            <Sidebar />
+            <Middle />
+          </Split>
+          <LogPane />
+        </Split>
+      </div>
+      <Dialogs />
+      <Asks />
+      <Toasts />
+    </>
+  );
+}
+
+function Middle(): ReactNode {
+  const section = useWorkbench((state) => state.section);
+  const selection = useWorkbench((state) => state.selection);
+  const Section = section === "inspect" ? null : SECTIONS[section];
+  return (
+    <main className="pane">
+      <Boundary key={Section ? section : JSON.stringify(selection)}>
+        {Section ? <Section /> : <Selected selection={selection} />}
+      </Boundary>
+    </main>
+  );
+}
+
+function Selected({ selection }: { selection: Selection | null }): ReactNode {
+  switch (selection?.kind) {
+    case "tool":
+      return <ToolView address={selection.address} />;
+    case "page":
+      return <PageView id={selection.id} />;
+    case "origin":
+      return <OriginView origin={selection.origin} />;
+    case "call":
+      return <CallView id={selection.id} />;
+    default:
+      return <Welcome />;
+  }
+}
+
+function Dialogs(): ReactNode {
+  const dialog = useWorkbench((state) => state.dialog);
+  if (dialog?.kind === "quit") return <QuitDialog origins={dialog.origins} />;
+  const Shown = dialog && DIALOGS[dialog.kind];
+  return Shown && <Shown />;
+}

@@ -1,0 +1,101 @@
+import { Braces, Eraser, WandSparkles } from "lucide-react";
+import { useMemo, useState, type ReactNode } from "react";
+import { send } from "../api/service";
+import type { Definition } from "../api/types";
+import { Button, IconButton } from "../parts/Button";
+import { Tabs } from "../parts/Choice";
+import { Empty } from "../parts/Notice";
+import { press } from "../palette/press";
+import { attempt } from "../state/toasts";
+import type { Draft } from "./draft";
+import { DraftEditor, DraftState } from "./DraftEditor";
+import { RootField } from "./Field";
+import { FormContext, RemarksContext } from "./form";
+import { SavedInputs } from "./SavedInputs";
+import { Schemas } from "./Schemas";
+import { hasForm } from "./shape";
+import { parseInput, print, setAt, steps, type Value } from "./value";
+
+type Tab = "form" | "json" | "schema" | "details";
+
+type Props = {
+  origin: string;
+  definition: Pick<Definition, "name" | "inputSchema" | "outputSchema">;
+  draft: Draft;
+  details?: { label: ReactNode; content: ReactNode };
+  /** The buttons that run it. */
+  children: ReactNode;
+};
+
+/** Whoever prefers the editor keeps it from tool to tool. */
+let preferred: Tab = "form";
+
+export function InputPane({ origin, definition, draft, details, children }: Props): ReactNode {
+  const { name, inputSchema: schema, outputSchema } = definition;
+  const { edit } = draft;
+  const [chosen, choose] = useState(preferred);
+  const formable = useMemo(() => hasForm(schema), [schema]);
+  const tab = chosen === "form" && !formable ? "json" : chosen;
+  const fill = (input: unknown): void => edit(() => print(input));
+  const form = useMemo(
+    () => ({
+      root: schema,
+      set: (pointer: string, value?: Value) => edit((text) => print(setAt(parseInput(text).value, steps(pointer), value))),
+      submit: () => press("run"),
+    }),
+    [schema, edit],
+  );
+
+  return (
+    <section className="pane" aria-label="Input">
+      <div className="bar">
+        <Tabs<Tab>
+          label="Views of the input"
+          value={tab}
+          onChange={(tab) => {
+            if (formable) remember(tab);
+            choose(tab);
+          }}
+          options={[
+            formable && { value: "form", label: "Form" },
+            { value: "json", label: "JSON" },
+            { value: "schema", label: "Schema" },
+            details !== undefined && { value: "details", label: details.label },
+          ]}
+        />
+        <span className="grow" />
+        <IconButton
+          icon={WandSparkles}
+          label="Fill with an example"
+          data-command="example"
+          onClick={() => attempt(send("Example", { schema }).then(fill))}
+        />
+        <IconButton icon={Eraser} label="Clear the input" onClick={() => fill({})} />
+        <SavedInputs origin={origin} tool={name} input={draft.input} onLoad={fill} />
+      </div>
+      {tab === "form" &&
+        (draft.value ? (
+          <div className="scroll padded">
+            <FormContext value={form}>
+              <RemarksContext value={draft.remarks}>
+                <RootField value={draft.value} />
+              </RemarksContext>
+            </FormContext>
+          </div>
+        ) : (
+          <Empty icon={Braces} title="The JSON is broken" actions={<Button onClick={() => choose("json")}>Fix it</Button>} />
+        ))}
+      {tab === "json" && <DraftEditor draft={draft} schema={schema} />}
+      {tab === "schema" && <Schemas input={schema} output={outputSchema} />}
+      {tab === "details" && details?.content}
+      <footer className="run-bar">
+        <DraftState draft={draft} />
+        {children}
+      </footer>
+    </section>
+  );
+}
+
+function remember(tab: Tab): void {
+  if (tab === "form" || tab === "json") preferred = tab;
+}

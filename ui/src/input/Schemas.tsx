@@ -1,0 +1,32 @@
+import type { ReactNode } from "react";
+import type { JsonValue } from "../api/types";
+import { JsonTree } from "../parts/JsonTree";
+import { Part } from "../parts/Layout";
+import { SchemaView } from "./SchemaView";
+
+export function Schemas({ input, output }: { input: JsonValue; output: JsonValue }): ReactNode {
+  return (
+    <div className="scroll padded stack loose">
+      <Schema title="Input" schema={input} />
+      {output !== null && <Schema title="Output" schema={output} />}
+    </div>
+  );
+}
+
+function Schema({ title, schema }: { title: string; schema: JsonValue }): ReactNode {
+  return (
+    <Part title={title}>
+      {schema === null ? (
+        <p className="muted">This tool has no schema.</p>
+      ) : (
+        <div className="fields">
+          <SchemaView root={schema} />
+          <details>
+            <summary>As JSON</summary>
+            <JsonTree value={schema} />
+          </details>
+        </div>
+      )}
+    </Part>
+  );
+}

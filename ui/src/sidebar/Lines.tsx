@@ -1,0 +1,99 @@
+import { Ban, ChevronRight, Globe, Hand, ShieldCheck, ShieldOff, SquareFunction, TextCursorInput, Unplug } from "lucide-react";
+import type { ReactNode } from "react";
+import { useRules } from "../api/queries";
+import type { Browser, Page, Tool } from "../api/types";
+import { detach } from "../connect/BrowserState";
+import { findingsOf, gravest, useFindings } from "../findings/findings";
+import { count, host } from "../format";
+import { PageState } from "../page/PageState";
+import { IconButton, Spinner } from "../parts/Button";
+import { Badge } from "../parts/Notice";
+import { ClearRule, POLICY_NAMES, RuleToggle, useRule } from "../rules/RuleToggle";
+import { select, selectTool } from "../state/workbench";
+
+export function BrowserLine({ browser }: { browser: Browser }): ReactNode {
+  const { name, endpoint, state, headless } = browser;
+  const product = name.replace(/\/(\d+).*/, " $1") || "Browser";
+  return (
+    <div className="line browser-line">
+      <span className="caption clip" title={`${name} ${endpoint ?? ""}`}>
+        {product}
+        {headless && " · headless"}
+        {endpoint && state === "connected" && " · attached"}
+      </span>
+      {state === "lost" && <Badge tone="error">lost</Badge>}
+      {state === "awaitingConsent" && <Badge tone="warning">awaiting consent</Badge>}
+      <span className="grow" />
+      <IconButton icon={Unplug} label={`${endpoint ? "Detach from" : "Close"} ${product}`} onClick={() => detach(browser)} />
+    </div>
+  );
+}
+
+type PageProps = { page: Page; selected: boolean; folded: boolean; onFold: () => void };
+
+export function PageLine({ page, selected, folded, onFold }: PageProps): ReactNode {
+  const { id, title, url, toolCount, state } = page;
+  return (
+    <div className={`line page-line ${selected ? "selected" : ""}`}>
+      {toolCount > 0 ? (
+        <IconButton icon={ChevronRight} label={`Tools of ${title}`} aria-expanded={!folded} onClick={onFold} />
+      ) : (
+        <span className="page-icon">{state === "loading" ? <Spinner /> : <Globe />}</span>
+      )}
+      <button type="button" data-stop aria-current={selected} title={url} onClick={() => select({ kind: "page", id })}>
+        <span className={`clip grow ${toolCount > 0 ? "" : "muted"}`}>{title || url}</span>
+        <PageState page={page} />
+        {toolCount > 0 && <span className="faint">{toolCount}</span>}
+      </button>
+    </div>
+  );
+}
+
+export function OriginLine({ origin, tools }: { origin: string; tools: Tool[] }): ReactNode {
+  const policy = useRule(origin);
+  const inherited = origin === "null" && tools[0]?.rule;
+  return (
+    <div className="line origin-line">
+      <div className="grow">
+        <button type="button" className="clip" title={origin} onClick={() => select({ kind: "origin", origin })}>
+          {host(origin)}
+        </button>
+        {policy ? <ClearRule origin={origin} /> : <p className="faint clip">{inherited ? `${POLICY_NAMES[inherited]}, as its parent` : "No rule"}</p>}
+      </div>
+      <RuleToggle origin={origin} />
+    </div>
+  );
+}
+
+const POLICY_ICONS = { allow: ShieldCheck, ask: Hand, deny: Ban };
+
+export function ToolLine({ tool, selected }: { tool: Tool; selected: boolean }): ReactNode {
+  const { origin, name, rule } = tool;
+  const findings = findingsOf(useFindings().data ?? [], tool);
+  const excepted = useRules().some((rule) => rule.origin === origin && rule.tool === name);
+  const unbound = tool.ungated && (rule === "ask" || rule === "deny");
+  const Kind = tool.kind === "form" ? TextCursorInput : SquareFunction;
+  const Exception = excepted && rule && POLICY_ICONS[rule];
+  return (
+    <button
+      type="button"
+      className={`line tool-line ${selected ? "selected" : ""}`}
+      data-stop
+      aria-current={selected}
+      tabIndex={selected ? 0 : -1}
+      title={tool.description.slice(0, 300)}
+      onClick={() => selectTool(tool)}
+    >
+      <Kind role="img" aria-label={tool.kind} />
+      <span className="mono clip grow">{name}</span>
+      {tool.polyfilled && <span className="faint small">polyfilled</span>}
+      {unbound && <ShieldOff className="toned warning" role="img" aria-label="The rule does not bind other callers" />}
+      {Exception && <Exception role="img" aria-label={`Exception: ${rule}`} />}
+      {findings.length > 0 && (
+        <Badge tone={gravest(findings)} title={count(findings.length, "finding")}>
+          {findings.length}
+        </Badge>
+      )}
+    </button>
+  );
+}
