@@ -7,11 +7,12 @@ mod links;
 mod signals;
 mod window;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
 use tauri::{Manager, RunEvent, WindowEvent};
-use webmcp::api::{Context, Result};
+use webmcp::api::{Context, Result, SuiteReport};
 use webmcp::client::SERVICE_ARGUMENT;
 use webmcp::home::Home;
 
@@ -47,6 +48,7 @@ fn run(arguments: Arguments) -> Result<()> {
         .invoke_handler(tauri::generate_handler![
             connection::request,
             connection::mcp_server,
+            run_suite,
             links::format_link,
             signals::subscribe,
             window::come_forward,
@@ -69,4 +71,9 @@ fn run(arguments: Arguments) -> Result<()> {
         tauri::async_runtime::spawn(window::quit(app.clone(), false));
     });
     Ok(())
+}
+
+#[tauri::command]
+async fn run_suite(path: PathBuf, url: String) -> Result<SuiteReport> {
+    webmcp::suite::run(&path, &url).await
 }

@@ -1,4 +1,4 @@
-import type { Caller, SourceLine } from "./api/types";
+import type { Caller, Problem, SourceLine } from "./api/types";
 
 const NUMBER = new Intl.NumberFormat("en");
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
@@ -9,6 +9,7 @@ export const count = (value: number, noun: string): string => `${number(value)} 
 export const pretty = (value: unknown): string => JSON.stringify(value, null, 2);
 export const host = (origin: string): string => (origin === "null" ? "opaque origin" : origin.replace(/^https?:\/\//, ""));
 export const caller = ({ kind, name }: Caller): string => name ?? kind;
+export const sentence = ({ path, message }: Problem): string => `${path.slice(1) || "It"} ${message}`;
 export const place = ({ url, line, column }: SourceLine): string => `${url}:${line}:${column}`;
 
 export function duration(ms: number | null): string {

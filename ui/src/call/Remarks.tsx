@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Call, Problem, Verdict } from "../api/types";
-import { duration, size } from "../format";
+import { duration, sentence, size } from "../format";
 import { Notice } from "../parts/Notice";
 
 const VERDICTS: Record<Verdict, string> = {
@@ -56,11 +56,8 @@ function Problems({ problems, children }: { problems: Problem[]; children: React
     <Notice tone="warning">
       {children}
       <ul>
-        {problems.slice(0, MOST_PROBLEMS).map(({ path, message }, index) => (
-          <li key={index}>
-            {path && <code>{path} </code>}
-            {message}
-          </li>
+        {problems.slice(0, MOST_PROBLEMS).map((problem, index) => (
+          <li key={index}>{sentence(problem)}</li>
         ))}
         {problems.length > MOST_PROBLEMS && <li>and {problems.length - MOST_PROBLEMS} more</li>}
       </ul>

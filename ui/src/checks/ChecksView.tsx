@@ -1,1 +1,13 @@
-import type { ReactNode } from "react"; export function ChecksView(): ReactNode { return null; }
+import type { ReactNode } from "react";
+import { Sheet } from "../parts/Layout";
+import { Contract } from "./Contract";
+import { Suite } from "./Suite";
+
+export function ChecksView(): ReactNode {
+  return (
+    <Sheet title="Tests" lead="Catch regressions without a model. The same files work in CI, with webmcp test and webmcp diff.">
+      <Suite />
+      <Contract />
+    </Sheet>
+  );
+}

@@ -1,15 +1,17 @@
+import { autocompletion } from "@codemirror/autocomplete";
 import type { EditorState } from "@codemirror/state";
 import { useCallback, useMemo, type ReactNode } from "react";
 import type { JsonValue } from "../api/types";
+import { sentence } from "../format";
 import { Editor } from "../parts/Editor";
 import { ToneIcon } from "../parts/Notice";
-import { completion, diagnostics } from "./assist";
+import { completions, diagnostics } from "./assist";
 import type { Draft } from "./draft";
 import "./input.css";
 
 export function DraftEditor({ draft, schema }: { draft: Draft; schema: JsonValue }): ReactNode {
   const { text, edit, check, remarks } = draft;
-  const extension = useMemo(() => completion(schema), [schema]);
+  const extension = useMemo(() => autocompletion({ override: [completions(schema)], icons: false }), [schema]);
   const diagnose = useCallback((state: EditorState) => diagnostics(state, check?.syntax ?? null, remarks), [check, remarks]);
   return <Editor label="Input as JSON" text={text} onChange={(text) => edit(() => text)} {...{ extension, diagnose }} />;
 }
@@ -17,11 +19,11 @@ export function DraftEditor({ draft, schema }: { draft: Draft; schema: JsonValue
 /** The gravest thing that there is to say about a draft. */
 export function DraftState({ draft: { fault, check, remarks } }: { draft: Draft }): ReactNode {
   const [first, ...more] = remarks;
-  const problem = first && `${first.path && `${first.path}: `}${first.message}${more.length ? ` (+${more.length})` : ""}`;
+  const problem = first && `${sentence(first)}${more.length ? ` (+${more.length})` : ""}`;
   const broken = fault && (check?.syntax ? `Line ${check.syntax.line}: ${check.syntax.message}` : fault);
   const message = broken ?? problem ?? check?.schemaFault;
   return (
-    <div className="draft-state" role="status" title={broken ?? (remarks.map(({ message }) => message).join("\n") || undefined)}>
+    <div className="draft-state" role="status" title={broken ?? (remarks.map(sentence).join("\n") || undefined)}>
       {message && <ToneIcon tone={broken ? "error" : "warning"} />}
       <span>{message}</span>
     </div>

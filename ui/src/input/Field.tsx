@@ -60,7 +60,7 @@ const Field = memo(function Field({ name, required, item = false, ...place }: Pr
         </div>
       )}
       {!item && text(description) && <p className="field-help">{text(description)}</p>}
-      <Remarks pointer={pointer} />
+      {value !== undefined && <Remarks pointer={pointer} />}
       {isGroup && (
         <div className="fields nested" role="group" aria-label={name}>
           {isMembers(value) && <Properties pointer={pointer} shape={shape} value={value} />}

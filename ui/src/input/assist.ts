@@ -1,11 +1,12 @@
 // What the JSON editor knows of the schema: completions, and the place of each problem.
 
-import { autocompletion, type Completion, type CompletionContext, type CompletionResult } from "@codemirror/autocomplete";
+import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
 import { ensureSyntaxTree, syntaxTree } from "@codemirror/language";
 import type { Diagnostic } from "@codemirror/lint";
-import type { EditorState, Extension } from "@codemirror/state";
+import type { EditorState } from "@codemirror/state";
 import type { SyntaxNode } from "@lezer/common";
 import type { SyntaxError } from "../api/types";
+import { sentence } from "../format";
 import type { Remark } from "./form";
 import { propertiesOf, shapesAt, shapesOf, text } from "./shape";
 import { steps, type Value } from "./value";
@@ -30,7 +31,7 @@ function pathOf(state: EditorState, node: SyntaxNode): string[] {
   return [...pathOf(state, parent), String(itemsOf(parent).findIndex((item) => item.from === node.from))];
 }
 
-export function completion(root: Value): Extension {
+export function completions(root: Value): (context: CompletionContext) => CompletionResult | null {
   function complete({ state, pos, explicit }: CompletionContext): CompletionResult | null {
     const before = state.sliceDoc(Math.max(0, pos - 400), pos);
     const [, key, word = ""] = /(?:"([^"]*)"\s*:|[{[,])\s*("[^"]*|[\w.-]*)$/.exec(before) ?? [];
@@ -68,7 +69,7 @@ export function completion(root: Value): Extension {
     return [...new Set(offered.map((value) => JSON.stringify(value)))].map((label) => ({ label }));
   }
 
-  return autocompletion({ override: [complete], icons: false });
+  return complete;
 }
 
 function startsLike(label: string, word: string): boolean {
@@ -92,6 +93,6 @@ export function diagnostics(state: EditorState, syntax: SyntaxError | null, rema
     : remarks.map(({ path, message, tone }) => {
         const { name, from, to } = steps(path).reduce(child, top);
         // Underlining a whole object would bury the problems inside it.
-        return { from, to: name === "Object" || name === "Array" ? from + 1 : to, severity: tone, message };
+        return { from, to: name === "Object" || name === "Array" ? from + 1 : to, severity: tone, message: sentence({ path, message }) };
       });
 }

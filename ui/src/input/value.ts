@@ -52,7 +52,7 @@ export function setAt(parent: Value | undefined, [key, ...rest]: string[], value
   if (key === undefined) return value;
   if (Array.isArray(parent)) {
     const item = setAt(parent[Number(key)], rest, value);
-    return item === undefined ? parent.toSpliced(Number(key), 1) : parent.with(Number(key), item);
+    return item === undefined ? parent.toSpliced(Number(key), 1) : parent.toSpliced(Number(key), 1, item);
   }
   const members = isMembers(parent) ? parent : {};
   const child = setAt(member(members, key), rest, value);

@@ -13,7 +13,7 @@ export function ForgetDialog(): ReactNode {
   const filter = useLogFilter();
   const { data: calls, error } = useReply("Count", { filter });
   const forget = useMutation({
-    mutationFn: () => send("Forget", { filter }),
+    mutationFn: () => send("Forget", { filter: filter || "*" }),
     onSuccess(deleted) {
       update(({ selection }) => ({ dialog: null, marked: [], selection: selection?.kind === "call" ? null : selection }));
       tell(`Deleted ${count(deleted, "call")}`);

@@ -59,7 +59,7 @@ export const hasOrigin = (page: Page, origin: string): boolean =>
   page.origin === origin || page.frames.some((frame) => frame.origin === origin);
 
 export const term = (field: string, value: string): string =>
-  `${field}:${/^[\w.:/-]+$/.test(value) ? value : JSON.stringify(value)}`;
+  `${field}:${/^[\w.:/-]+$/.test(value) ? value : `"${value.replace(/["\\]/g, "\\$&")}"`}`;
 
 /** The filter as the service gets it, with the scope. */
 export const useLogFilter = (): string =>

@@ -1,0 +1,113 @@
+//! A screen, a session bus and a data folder that belong to one test.
+
+use std::io::{BufRead, BufReader};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use crate::support::{Chromium, Inspector, Site, Tab, wait_for};
+
+/// A program and whatever it starts, ended with the test.
+pub struct Process(Child, Signal);
+
+impl Process {
+    pub fn start(command: &mut Command, last_signal: Signal) -> Self {
+        let child = command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        Self(child.unwrap_or_else(|error| panic!("cannot start {:?}: {error}", command.get_program())), last_signal)
+    }
+
+    fn first_line(&mut self) -> String {
+        BufReader::new(self.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = kill_process_group(Pid::from_child(&self.0), self.1);
+        let _ = self.0.wait();
+    }
+}
+
+pub struct Desktop {
+    pub inspector: Inspector,
+    display: String,
+    bus: String,
+    _servers: [Process; 2],
+}
+
+/// A tab of a browser that the inspector is attached to.
+pub struct Page {
+    pub tab: Tab,
+    pub site: Site,
+    pub browser: Chromium,
+}
+
+pub fn window_binary() -> PathBuf {
+    let binary = Path::new(env!("CARGO_BIN_EXE_webmcp")).with_file_name("webmcp-inspector");
+    assert!(binary.exists(), "the window is not built: pass --workspace to cargo test");
+    binary
+}
+
+impl Desktop {
+    pub fn new() -> Self {
+        let screen = ["-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp", "-noreset"];
+        let mut screen = Process::start(Command::new("Xvfb").args(screen), Signal::TERM);
+        let bus = ["--session", "--nofork", "--print-address"];
+        let mut bus = Process::start(Command::new("dbus-daemon").args(bus), Signal::TERM);
+        let display = format!(":{}", screen.first_line());
+        Self { inspector: Inspector::new(), display, bus: bus.first_line(), _servers: [screen, bus] }
+    }
+
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.current_dir(self.inspector.folder()).env("WEBMCP_HOME", self.inspector.home());
+        command.env("DISPLAY", &self.display).env("DBUS_SESSION_BUS_ADDRESS", &self.bus).env_remove("WAYLAND_DISPLAY");
+        // File dialogs keep their settings and recent files out of the user's own.
+        command.env("XDG_DATA_HOME", self.file("data")).env("GSETTINGS_BACKEND", "memory").env("NO_AT_BRIDGE", "1");
+        command
+    }
+
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.inspector.folder().join(name)
+    }
+
+    /// Opens a page whose script may call `tool(name, definition)`. A tool echoes its input unless it says otherwise.
+    pub fn page(&self, script: &str) -> Page {
+        let (site, browser) = (Site::new(), Chromium::start());
+        self.inspector.json(&["attach", &browser.port]);
+        let tab = browser.open(&site.serve("/", &html(script)));
+        Page { tab, site, browser }
+    }
+
+    /// Starts the window's binary while a window is open, as the desktop does for a link.
+    pub fn start_again(&self, args: &[&str]) {
+        assert!(self.command(window_binary()).args(args).output().unwrap().status.success());
+    }
+
+    /// Types a path into the desktop's own file dialog.
+    pub fn choose_file(&self, title: &str, path: &Path) {
+        let xdotool = |args: &[&str]| self.command("xdotool").args(args).output().expect("xdotool is installed");
+        let find = || String::from_utf8(xdotool(&["search", "--onlyvisible", "--name", title]).stdout).unwrap();
+        let dialog = wait_for(title, || find().lines().next().map(str::to_owned));
+        xdotool(&["windowfocus", "--sync", &dialog, "key", "ctrl+l", "ctrl+a", "type", path.to_str().unwrap()]);
+        wait_for("the file dialog to close", || {
+            find().is_empty().then_some(()).or_else(|| {
+                xdotool(&["key", "--delay", "400", "Return"]);
+                None
+            })
+        });
+    }
+}
+
+pub fn html(script: &str) -> String {
+    format!(
+        "<title>Fixture</title><script>
+        window.runs = 0;
+        const tool = (name, definition) => document.modelContext.registerTool({{
+            name, description: 'Returns what it is given.', execute: (input) => (runs++, {{ got: input }}), ...definition,
+        }});
+        {script}</script>"
+    )
+}

@@ -1,0 +1,98 @@
+use fantoccini::key::Key;
+use serde_json::json;
+
+use crate::desktop::Desktop;
+use crate::window::*;
+
+const ROWS: &str = "[aria-label=Calls]";
+
+#[test]
+fn the_log_follows_its_tail_until_the_user_scrolls_away_and_reaches_every_row() {
+    let desktop = Desktop::new();
+    let mut page = desktop.page(
+        "tool('step', { execute: ({ n }) => `row ${n}.` });
+         window.steps = async (from, to) => {
+            const [step] = await document.modelContext.getTools();
+            for (let n = from; n <= to; n++) await document.modelContext.executeTool(step, { n });
+         };",
+    );
+    let window = Window::open(&desktop, &[]);
+    page.tab.eval("steps(1, 1000)");
+    window.sees(ROWS, "row 1000.");
+    assert!(window.count("[role=option]") < 40);
+
+    let scroll = |pixels: i32| window.eval(&format!("document.querySelector('{ROWS}').scrollTop += {pixels}"));
+    scroll(-26 * 30);
+    window.sees(LOG, "Follow the latest");
+    window.sees(ROWS, "row 968.");
+    page.tab.eval("steps(1001, 1100)");
+    window.sees(LOG, "1,100 calls");
+    window.sees(ROWS, "row 968.");
+
+    crate::support::wait_until("the first row", || {
+        scroll(-26 * 40);
+        window.text(ROWS).contains("row 1.")
+    });
+    window.press("Follow the latest");
+    window.sees(ROWS, "row 1100.");
+
+    window.chord(Key::Control, 'l');
+    window.keys(&Key::Up);
+    window.sees(RESULT, "row 1100.");
+    window.keys(&Key::Home);
+    window.sees(ROWS, "row 1.");
+}
+
+#[test]
+fn calls_are_filtered_counted_replayed_copied_and_deleted() {
+    let desktop = Desktop::new();
+    let mut page = desktop.page(
+        "tool('tally', { inputSchema: { type: 'object', properties: { by: { type: 'number' } } },
+            execute: ({ by }) => ({ total: (runs += Number(by)) }) });
+         tool('fail', { execute: () => { throw new Error('out of stock') } });",
+    );
+    let window = Window::open(&desktop, &[]);
+    page.tab.call("tally", json!({ "by": "2" }));
+    page.tab.call("fail", json!({}));
+    window.sees(LOG, "2 calls");
+    assert_eq!(window.count("[aria-label='Broke the schema']"), 1);
+
+    window.fill(FILTER, "status:er");
+    window.sees("#completions", "error");
+    window.keys(&Key::Tab);
+    window.sees(FILTER, "status:error");
+    window.sees_no(ROWS, "tally");
+    window.fill(FILTER, "nowhere");
+    window.sees(LOG, "No calls match");
+    window.fill(FILTER, "since:then");
+    window.sees(&format!("{LOG} [role=alert]"), "then");
+    window.press("Clear the filter");
+
+    window.click("#call-1");
+    window.run("Replay", "invalid");
+    window.run("Run anyway", "ok");
+    window.press("Diff");
+    window.sees(".diff .old", "\"total\": 2");
+    window.sees(".diff .new", "\"total\": 4");
+    window.press("Edit and run");
+    window.fill("[data-pointer='/by'] textarea", "");
+    window.fill("[data-pointer='/by'] textarea", "10");
+    window.run("Run", "ok");
+    assert_eq!(page.tab.eval("runs"), 14);
+    window.press("Copy or save this call");
+    window.press_item("Copy as a console snippet");
+    page.tab.eval(&window.copied("the snippet"));
+    page.tab.wait("runs === 24");
+
+    window.press("Figures");
+    window.sees("main tbody tr:last-child", "1 100%");
+    window.click("main tbody tr:last-child .plot button:enabled");
+    window.sees(FILTER, "tool:fail");
+    window.press("Delete these calls");
+    window.press("Cancel");
+    assert_eq!(desktop.inspector.list(&["log", "tool:fail"]).len(), 1);
+    window.press("Delete these calls");
+    window.press("Delete 1 call");
+    window.sees(LOG, "No calls match");
+    assert_eq!(desktop.inspector.list(&["log"]).len(), 5);
+}

@@ -1,0 +1,18 @@
+//! The real window under Xvfb, driven by WebDriver. Run with `cargo test --workspace --test window`.
+
+#![cfg(target_os = "linux")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod desktop;
+mod window;
+
+mod faults;
+mod form;
+mod links;
+mod log;
+mod reports;
+mod results;
+mod rules;
+mod start;

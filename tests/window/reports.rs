@@ -1,0 +1,66 @@
+use serde_json::json;
+
+use crate::desktop::{Desktop, html};
+use crate::window::*;
+
+#[test]
+fn a_report_is_exported_redacted_and_imported_once() {
+    let desktop = Desktop::new();
+    let mut page = desktop.page("tool('sign_in')");
+    let window = Window::open(&desktop, &[]);
+    page.tab.call("sign_in", json!({ "password": "open sesame" }));
+    window.sees(LOG, "sign_in other ok");
+
+    let report = desktop.file("report.jsonl");
+    window.press("Export a report");
+    window.click("[aria-label=Format] label:nth-child(4)");
+    window.press("Save as…");
+    desktop.choose_file("Save the calls", &report);
+    window.sees(".toasts", "redacted");
+    assert!(!std::fs::read_to_string(&report).unwrap().contains("sesame"));
+
+    window.press("Delete these calls");
+    window.press("Delete 1 call");
+    window.sees(LOG, "No calls yet");
+    for outcome in ["Imported 1 call", "1 already in the log"] {
+        window.press("Import a report");
+        desktop.choose_file("Import a report", &report);
+        window.sees(".toasts", outcome);
+    }
+    window.sees(LOG, "sign_in");
+    assert_eq!(window.count("[aria-label=Imported]"), 1);
+}
+
+#[test]
+fn findings_suites_and_snapshots_notice_a_changed_tool() {
+    let desktop = Desktop::new();
+    let mut page = desktop.page("tool('greet', { inputSchema: { type: 'object', properties: { name: { type: 'string' } } } })");
+    let window = Window::open(&desktop, &[]);
+    window.sees(".tool-line .badge", "1");
+    window.press("Findings");
+    window.press("Switch off undescribed-parameter");
+    window.sees("main", "No findings");
+    assert_eq!(window.count(".tool-line .badge"), 0);
+
+    window.select_tool("greet");
+    window.run("Run", "ok");
+    window.press("Copy or save this call");
+    window.press_item("Save as test…");
+    desktop.choose_file("Save the calls", &desktop.file("evals.json"));
+    window.press("Tests");
+    window.press("Run suite");
+    window.sees("[aria-label=Cases]", "1 passed");
+    window.press("Save a snapshot…");
+    desktop.choose_file("Save a snapshot", &desktop.file("tools.json"));
+    window.sees(".toasts", "Saved 1 tool");
+
+    let changed = "tool('greet', { inputSchema: { type: 'object', additionalProperties: false }, execute: () => 'hello' }); tool('wave')";
+    page.tab.go(&page.site.serve("/", &html(changed)));
+    window.sees(SIDEBAR, "wave");
+    window.press("Run suite");
+    window.sees("[aria-label=Cases]", "1 failed");
+    window.sees(".diff .new", "hello");
+    window.press("Compare with one…");
+    desktop.choose_file("Choose a snapshot", &desktop.file("tools.json"));
+    window.sees("[aria-label='Changes since tools.json']", "breaking");
+}

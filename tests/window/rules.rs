@@ -1,0 +1,94 @@
+use fantoccini::key::Key;
+use serde_json::json;
+
+use crate::desktop::{Desktop, html};
+use crate::support::{Chromium, Outcome, Site, eventually};
+use crate::window::*;
+
+const ECHO: &str = "tool('echo', { inputSchema: { type: 'object', properties: { n: { type: 'number' } } } })";
+
+#[test]
+fn an_ask_is_answered_by_a_click_and_never_by_stray_keys() {
+    let desktop = Desktop::new();
+    let mut page = desktop.page(ECHO);
+    let window = Window::open(&desktop, &[]);
+    window.select_tool("echo");
+    let ask = |n: u8| {
+        let agent = desktop.inspector.spawn(&["call", "echo", &json!({ "n": n }).to_string(), "--as-agent", "helper", "--json"]);
+        window.sees("dialog", &format!("\"n\": {n}"));
+        agent
+    };
+
+    let agent = ask(1);
+    window.sees("dialog", &page.site.origin());
+    window.sees("dialog", "helper");
+    assert_eq!(window.eval("return document.activeElement.tagName"), "DIALOG");
+    // Keys that come in a run do not approve, even if one of them lands on the button.
+    window.eval("addEventListener('keyup', () => document.querySelector('[data-guarded]').focus(), { once: true })");
+    window.keys(&("x ".to_owned() + &Key::Enter));
+    window.press("Deny");
+    assert_eq!(Outcome::of(agent).code, 3);
+    assert_eq!(page.tab.eval("runs"), 0);
+
+    let agent = ask(2);
+    window.paste(&format!("dialog {EDITOR}"), r#"{"n": 20}"#);
+    window.press("Allow once");
+    assert_eq!(Outcome::of(agent).json()["output"], json!({ "got": { "n": 20 } }));
+    assert_eq!(page.tab.eval("runs"), 1);
+
+    let agent = ask(3);
+    window.press("Answer with a result");
+    window.paste("[aria-label='Your result']", "[1]");
+    window.press("Send this result");
+    assert_eq!(Outcome::of(agent).json()["output"], json!([1]));
+
+    let agents = [ask(4), ask(4)];
+    window.press("Deny all 2");
+    assert_eq!(agents.map(|agent| Outcome::of(agent).code), [3, 3]);
+
+    let agent = ask(5);
+    window.press("This tool");
+    window.press("Always allow this tool");
+    assert_eq!(Outcome::of(agent).code, 0);
+    assert_eq!(page.tab.eval("runs"), 2);
+    window.press("Rules");
+    window.sees("[aria-label='All rules']", "echo exception");
+}
+
+#[test]
+fn the_toggle_binds_other_callers_and_says_where_it_cannot() {
+    let desktop = Desktop::new();
+    let (site, browser) = (Site::new(), Chromium::start());
+    let mut tab = browser.open(&site.serve("/", &html(ECHO)));
+    desktop.inspector.json(&["attach", &browser.port]);
+    let window = Window::open(&desktop, &[]);
+    window.sees(SIDEBAR, "No rule");
+    window.press("Deny");
+    window.select_tool("echo");
+    window.sees("main", "Rules cannot stop other callers");
+    window.press("Reload");
+    window.sees_no("main", "Rules cannot stop other callers");
+    window.sees(SIDEBAR, "echo");
+
+    assert_eq!(tab.call("echo", json!({}))["status"], "Error");
+    window.run("Run", "denied");
+    assert_eq!(tab.eval("runs"), 0);
+    window.run("Run anyway", "ok");
+
+    window.chord(Key::Control, 'q');
+    window.sees("dialog", &site.origin());
+    window.press("Cancel");
+    window.press("Clear the rule");
+    window.sees(SIDEBAR, "No rule");
+    assert_eq!(tab.call("echo", json!({}))["status"], "Completed");
+
+    window.press("Rules");
+    window.fill("[aria-label=Origin]", &("shop.example".to_owned() + &Key::Enter));
+    window.sees("main [role=alert]", "no scheme");
+    window.fill("[aria-label=Origin]", &("https://Shop.example/cart".to_owned() + &Key::Enter));
+    let added = json!([{ "origin": "https://shop.example", "tool": null, "policy": "ask" }]);
+    eventually(|| desktop.inspector.json(&["rule", "list"]), added);
+
+    window.press("Agents");
+    window.sees("main pre", env!("CARGO_BIN_EXE_webmcp"));
+}
