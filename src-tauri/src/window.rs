@@ -38,7 +38,8 @@ pub fn come_forward(app: AppHandle) {
 /// Asks first if quitting would lift a Deny or an Ask from an open page.
 #[tauri::command]
 pub async fn quit(app: AppHandle, confirmed: bool) {
-    let release = async { app.state::<Connection>().client(false).await?.send(Quit { confirmed }).await };
+    let release =
+        async { app.state::<Connection>().client(false).await?.send(Quit { confirmed: Some(confirmed) }).await };
     match tokio::time::timeout(QUIT_PATIENCE, release).await {
         Ok(Ok(origins)) if !confirmed && !origins.is_empty() => {
             come_forward(app.clone());

@@ -34,7 +34,8 @@ fn a_report_is_exported_redacted_and_imported_once() {
 #[test]
 fn findings_suites_and_snapshots_notice_a_changed_tool() {
     let desktop = Desktop::new();
-    let mut page = desktop.page("tool('greet', { inputSchema: { type: 'object', properties: { name: { type: 'string' } } } })");
+    let mut page =
+        desktop.page("tool('greet', { inputSchema: { type: 'object', properties: { name: { type: 'string' } } } })");
     let window = Window::open(&desktop, &[]);
     window.sees(".tool-line .badge", "1");
     window.press("Findings");

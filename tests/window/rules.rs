@@ -14,7 +14,14 @@ fn an_ask_is_answered_by_a_click_and_never_by_stray_keys() {
     let window = Window::open(&desktop, &[]);
     window.select_tool("echo");
     let ask = |n: u8| {
-        let agent = desktop.inspector.spawn(&["call", "echo", &json!({ "n": n }).to_string(), "--as-agent", "helper", "--json"]);
+        let agent = desktop.inspector.spawn(&[
+            "call",
+            "echo",
+            &json!({ "n": n }).to_string(),
+            "--as-agent",
+            "helper",
+            "--json",
+        ]);
         window.sees("dialog", &format!("\"n\": {n}"));
         agent
     };

@@ -33,12 +33,14 @@ impl Window {
     pub fn open(desktop: &Desktop, args: &[&str]) -> Self {
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let mut command = desktop.command("WebKitWebDriver");
-        let driver = Process::start(command.arg(format!("--port={port}")).env("TAURI_WEBVIEW_AUTOMATION", "true"), Signal::KILL);
+        let driver =
+            Process::start(command.arg(format!("--port={port}")).env("TAURI_WEBVIEW_AUTOMATION", "true"), Signal::KILL);
         let runtime = Runtime::new().unwrap();
         let options = json!({ "webkitgtk:browserOptions": { "binary": window_binary(), "args": args } });
         let mut builder = ClientBuilder::new(HttpConnector::new());
         builder.capabilities(options.as_object().unwrap().clone());
-        let client = wait_for("the window", || runtime.block_on(builder.connect(&format!("http://127.0.0.1:{port}"))).ok());
+        let client =
+            wait_for("the window", || runtime.block_on(builder.connect(&format!("http://127.0.0.1:{port}"))).ok());
         let window = Self { client, runtime, _driver: driver };
         window.sees("header", "Inspect");
         window
@@ -64,7 +66,8 @@ impl Window {
     /// Clicks the enabled button or tab that has this name.
     #[track_caller]
     pub fn press(&self, name: &str) {
-        let named = format!(r#"@aria-label="{name}" or normalize-space()="{name}" or .//text()[normalize-space()="{name}"]"#);
+        let named =
+            format!(r#"@aria-label="{name}" or normalize-space()="{name}" or .//text()[normalize-space()="{name}"]"#);
         let usable = "self::button and not(@disabled or @aria-disabled='true')";
         let reachable = "ancestor::dialog or not(//dialog)";
         self.act(Locator::XPath(&format!("//*[{usable}][{named}][{reachable}]")), async |button| button.click().await);
@@ -144,12 +147,16 @@ impl Window {
 
     #[track_caller]
     pub fn sees(&self, selector: &str, text: &str) {
-        self.retry(&format!("{text:?} in {selector}"), async || self.read(selector).await?.contains(text).then_some(()));
+        self.retry(&format!("{text:?} in {selector}"), async || {
+            self.read(selector).await?.contains(text).then_some(())
+        });
     }
 
     #[track_caller]
     pub fn sees_no(&self, selector: &str, text: &str) {
-        self.retry(&format!("no {text:?} in {selector}"), async || (!self.read(selector).await?.contains(text)).then_some(()));
+        self.retry(&format!("no {text:?} in {selector}"), async || {
+            (!self.read(selector).await?.contains(text)).then_some(())
+        });
     }
 
     #[track_caller]

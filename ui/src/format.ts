@@ -7,7 +7,8 @@ const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" 
 export const number = (value: number): string => NUMBER.format(value);
 export const count = (value: number, noun: string): string => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const pretty = (value: unknown): string => JSON.stringify(value, null, 2);
-export const host = (origin: string): string => (origin === "null" ? "opaque origin" : origin.replace(/^https?:\/\//, ""));
+export const host = (origin: string): string =>
+  origin === "null" ? "opaque origin" : origin.replace(/^https?:\/\//, "");
 export const caller = ({ kind, name }: Caller): string => name ?? kind;
 export const sentence = ({ path, message }: Problem): string => `${path.slice(1) || "It"} ${message}`;
 export const place = ({ url, line, column }: SourceLine): string => `${url}:${line}:${column}`;

@@ -27,7 +27,12 @@ type Client = keyof typeof CLIENTS;
 
 function toml({ command, args, env = {} }: Server): string {
   const variables = Object.entries(env).map(([name, value]) => `env.${name} = ${JSON.stringify(value)}`);
-  return ["[mcp_servers.webmcp]", `command = ${JSON.stringify(command)}`, `args = ${JSON.stringify(args)}`, ...variables].join("\n");
+  return [
+    "[mcp_servers.webmcp]",
+    `command = ${JSON.stringify(command)}`,
+    `args = ${JSON.stringify(args)}`,
+    ...variables,
+  ].join("\n");
 }
 
 export function AgentsView(): ReactNode {
@@ -35,17 +40,30 @@ export function AgentsView(): ReactNode {
   const { data } = useQuery({ queryKey: ["mcpServer"], queryFn: mcpServer });
   const connected = useStatus()?.clients.filter((kind) => kind === "mcp").length ?? 0;
   const [file, write] = CLIENTS[client];
-  const text = write({ command: data?.program ?? "webmcp", args: ["mcp"], env: data?.home ? { WEBMCP_HOME: data.home } : undefined });
+  const text = write({
+    command: data?.program ?? "webmcp",
+    args: ["mcp"],
+    env: data?.home ? { WEBMCP_HOME: data.home } : undefined,
+  });
   return (
     <Sheet
       title="Agents"
       lead="Give any MCP client the tools of the pages listed here. Its calls follow your rules, and appear in the log under its name."
       actions={connected > 0 && <Badge tone="ok">{count(connected, "agent")} connected</Badge>}
     >
-      {data && !data.program && <Notice tone="warning">The webmcp command was not found. Install it, or put its full path in the configuration.</Notice>}
+      {data && !data.program && (
+        <Notice tone="warning">
+          The webmcp command was not found. Install it, or put its full path in the configuration.
+        </Notice>
+      )}
       <div className="boxed">
         <div className="bar">
-          <Tabs label="MCP clients" value={client} onChange={setClient} options={Object.keys(CLIENTS).map((name) => ({ value: name as Client, label: name }))} />
+          <Tabs
+            label="MCP clients"
+            value={client}
+            onChange={setClient}
+            options={Object.keys(CLIENTS).map((name) => ({ value: name as Client, label: name }))}
+          />
         </div>
         <div className="padded stack">
           <div className="row">

@@ -6,9 +6,7 @@ import type { SuiteReport } from "./types";
 export type Link = { origin: string; tool?: string | null; call?: string | null };
 
 export type Signal =
-  | ({ kind: "link" } & Link)
-  | { kind: "badLink"; message: string }
-  | { kind: "confirmQuit"; origins: string[] };
+  ({ kind: "link" } & Link) | { kind: "badLink"; message: string } | { kind: "confirmQuit"; origins: string[] };
 
 export const subscribe = (listener: (signal: Signal) => void): Promise<void> =>
   invoke("subscribe", { channel: new Channel(listener) });

@@ -50,13 +50,20 @@ function Ask({ call, total }: { call: Call; total: number }): ReactNode {
   const ready = armed && (mode !== "run" || !edited || draft.input !== undefined);
   const [label, approval]: [string, Answer] =
     mode === "run"
-      ? [remember ? `Always allow this ${remember}` : "Allow once", { kind: "allow", remember, input: edited ? draft.input! : null }]
+      ? [
+          remember ? `Always allow this ${remember}` : "Allow once",
+          { kind: "allow", remember, input: edited ? draft.input! : null },
+        ]
       : mode === "result"
         ? ["Send this result", { kind: "result", output: jsonOrText(reply) }]
         : ["Send this error", { kind: "error", message: reply }];
 
   return (
-    <Modal label="A call waits for your answer" className="ask" onCancel={() => answer({ kind: "deny", remember: null })}>
+    <Modal
+      label="A call waits for your answer"
+      className="ask"
+      onCancel={() => answer({ kind: "deny", remember: null })}
+    >
       <header className="row">
         <span className="ask-icon">
           <Hand />
@@ -101,7 +108,13 @@ function Ask({ call, total }: { call: Call; total: number }): ReactNode {
           <Editor label="Input as JSON" text={original} />
         )}
       </div>
-      {mode === "run" ? <DraftState draft={draft} /> : <p className="draft-state">The tool does not run. The caller gets this {mode === "result" ? "JSON or text" : "message"} instead.</p>}
+      {mode === "run" ? (
+        <DraftState draft={draft} />
+      ) : (
+        <p className="draft-state">
+          The tool does not run. The caller gets this {mode === "result" ? "JSON or text" : "message"} instead.
+        </p>
+      )}
       <Failure error={error} />
       <footer>
         {mode === "run" && origin !== "null" && (

@@ -14,7 +14,11 @@ export function CallMenu({ call }: { call: Call }): ReactNode {
     <Menu
       label="Copy or save this call"
       items={[
-        { label: "Copy the result", icon: Copy, run: () => copy("the result", typeof output === "string" ? output : pretty(output)) },
+        {
+          label: "Copy the result",
+          icon: Copy,
+          run: () => copy("the result", typeof output === "string" ? output : pretty(output)),
+        },
         { label: "Copy as JSON", icon: Braces, run: () => copy("the call", pretty(call)) },
         { label: "Copy as a CLI command", icon: Terminal, run: () => copy("the command", snippet("command")) },
         { label: "Copy as a console snippet", icon: Code, run: () => copy("the snippet", snippet("console")) },

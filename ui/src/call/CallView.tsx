@@ -48,7 +48,12 @@ function Logged({ call }: { call: Call }): ReactNode {
           )}
           <span className="grow" />
           <IconButton icon={Wrench} label="Go to the tool" onClick={() => selectTool({ origin, name: tool })} />
-          <IconButton icon={Link2} label="Copy link" data-command="link" onClick={() => copyLink({ origin, call: call.uid })} />
+          <IconButton
+            icon={Link2}
+            label="Copy link"
+            data-command="link"
+            onClick={() => copyLink({ origin, call: call.uid })}
+          />
         </div>
         <p className="muted clip" title={call.url}>
           {time(call.startedAt)} · by {caller(call.caller)}

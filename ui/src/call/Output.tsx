@@ -29,7 +29,8 @@ function Content({ value }: { value: JsonValue }): ReactNode {
   if (!isMembers(value)) return <JsonTree value={value} />;
   const { content, ...rest } = value as Record<string, JsonValue>;
   const isBlock = (block: JsonValue): boolean => isMembers(block) && (block.type === "text" || block.type === "image");
-  if (!Array.isArray(content) || !content.some(isBlock) || content.length > MOST_BLOCKS) return <JsonTree value={value} />;
+  if (!Array.isArray(content) || !content.some(isBlock) || content.length > MOST_BLOCKS)
+    return <JsonTree value={value} />;
   return (
     <>
       {content.map((block, index) => (
@@ -43,7 +44,8 @@ function Content({ value }: { value: JsonValue }): ReactNode {
 function Block({ block }: { block: JsonValue }): ReactNode {
   const { type, text, mimeType, data } = isMembers(block) ? block : ({} as Record<string, undefined>);
   if (type === "text" && typeof text === "string") return <Text text={text} />;
-  const image = type === "image" && typeof mimeType === "string" && typeof data === "string" && `data:${mimeType};base64,${data}`;
+  const image =
+    type === "image" && typeof mimeType === "string" && typeof data === "string" && `data:${mimeType};base64,${data}`;
   return image && DATA_IMAGE.test(image) ? <Text text={image} /> : <JsonTree value={block} />;
 }
 

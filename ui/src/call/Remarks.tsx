@@ -32,7 +32,9 @@ export function Remarks({ call }: { call: Call }): ReactNode {
       </Problems>
       <Problems problems={call.outputProblems}>The output breaks outputSchema:</Problems>
       {call.conversion && <Notice tone="info">{call.conversion}</Notice>}
-      {call.navigated && <Notice tone="info">The page navigated. The result is the next page's structured data.</Notice>}
+      {call.navigated && (
+        <Notice tone="info">The page navigated. The result is the next page's structured data.</Notice>
+      )}
       {cut && (
         <Notice tone="warning">
           Only the start of {size(cut.bytes)} was kept

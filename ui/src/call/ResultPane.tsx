@@ -87,7 +87,8 @@ function Body({ call, tab }: { call: Call; tab: Tab }): ReactNode {
       </Empty>
     );
   }
-  if (!isSettled(call)) return <Empty icon={Hourglass} title={call.status === "asking" ? "Waiting for an answer" : "Running…"} />;
+  if (!isSettled(call))
+    return <Empty icon={Hourglass} title={call.status === "asking" ? "Waiting for an answer" : "Running…"} />;
   if (tab === "raw") return <Raw value={call.output} />;
   if (tab === "changes") return <Changes original={call.replayOf!} replay={call.id} />;
   return (

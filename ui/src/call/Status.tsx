@@ -1,4 +1,14 @@
-import { Ban, Check, CircleHelp, CircleSlash, Hand, LoaderCircle, TriangleAlert, X, type LucideIcon } from "lucide-react";
+import {
+  Ban,
+  Check,
+  CircleHelp,
+  CircleSlash,
+  Hand,
+  LoaderCircle,
+  TriangleAlert,
+  X,
+  type LucideIcon,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import type { Call, CallStatus } from "../api/types";
 

@@ -26,14 +26,12 @@ export type Runner = {
 const useLatest = create<Record<string, number>>(() => ({}));
 
 function keep(call: Call): void {
-  queries.setQueryData<Call>(["Show", { id: call.id }], (known) => (known && isSettled(known) && !isSettled(call) ? known : call));
+  queries.setQueryData<Call>(["Show", { id: call.id }], (known) =>
+    known && isSettled(known) && !isSettled(call) ? known : call,
+  );
 }
 
-export function useRunner(
-  place: string,
-  input: JsonValue | undefined,
-  start: Start,
-): Runner {
+export function useRunner(place: string, input: JsonValue | undefined, start: Start): Runner {
   const id = useLatest((latest) => latest[place]);
   const call = useReply("Show", { id: id ?? 0 }, { enabled: id !== undefined }).data;
   const { mutate, error, isPending, variables } = useMutation({
@@ -59,7 +57,13 @@ type RunProps = { runner: Runner; label: string; icon?: LucideIcon; disabled?: b
 export function RunButton({ runner, label, icon = Play, disabled }: RunProps): ReactNode {
   const running = runner.call && !isSettled(runner.call);
   return (
-    <Button look="primary" icon={icon} data-command="run" disabled={disabled || running || !runner.ready} onClick={() => runner.run()}>
+    <Button
+      look="primary"
+      icon={icon}
+      data-command="run"
+      disabled={disabled || running || !runner.ready}
+      onClick={() => runner.run()}
+    >
       {label}
       <Keys command="run" />
     </Button>

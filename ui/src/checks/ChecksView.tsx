@@ -5,7 +5,10 @@ import { Suite } from "./Suite";
 
 export function ChecksView(): ReactNode {
   return (
-    <Sheet title="Tests" lead="Catch regressions without a model. The same files work in CI, with webmcp test and webmcp diff.">
+    <Sheet
+      title="Tests"
+      lead="Catch regressions without a model. The same files work in CI, with webmcp test and webmcp diff."
+    >
       <Suite />
       <Contract />
     </Sheet>

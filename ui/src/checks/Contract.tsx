@@ -57,7 +57,9 @@ export function Contract(): ReactNode {
       </div>
       <Failure error={compare.error} />
       {!changes ? (
-        <p className="muted">A snapshot holds a page's tool definitions. Compare later to see what would break an agent.</p>
+        <p className="muted">
+          A snapshot holds a page's tool definitions. Compare later to see what would break an agent.
+        </p>
       ) : changes.length === 0 ? (
         <Notice tone="ok">The tools are the same as in {file}.</Notice>
       ) : (

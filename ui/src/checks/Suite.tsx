@@ -25,7 +25,12 @@ export function Suite(): ReactNode {
   const openUrl = usePages().find((page) => page.toolCount > 0)?.url;
   const url = suiteUrl.trim() || openUrl;
   // A query that runs only when told to, so that the report outlasts a visit to another section.
-  const run = useQuery({ queryKey: ["suite", path], queryFn: () => runSuite(path, url!), enabled: false, gcTime: Infinity });
+  const run = useQuery({
+    queryKey: ["suite", path],
+    queryFn: () => runSuite(path, url!),
+    enabled: false,
+    gcTime: Infinity,
+  });
   const report = !run.isFetching && !run.error && run.data;
   return (
     <Part title="Suite">
@@ -39,7 +44,14 @@ export function Suite(): ReactNode {
           value={suiteUrl}
           onChange={(event) => usePreferences.setState({ suiteUrl: event.target.value })}
         />
-        <Button look="primary" icon={Play} data-command="run" disabled={!path || !url} busy={run.isFetching} onClick={() => void run.refetch()}>
+        <Button
+          look="primary"
+          icon={Play}
+          data-command="run"
+          disabled={!path || !url}
+          busy={run.isFetching}
+          onClick={() => void run.refetch()}
+        >
           Run suite
         </Button>
       </div>
@@ -58,8 +70,8 @@ export function Suite(): ReactNode {
         </ul>
       ) : (
         <p className="muted">
-          To make one, select calls in the log and choose “Save as test”. Each case runs on a fresh page in a hidden browser, outside your
-          rules and the log.
+          To make one, select calls in the log and choose “Save as test”. Each case runs on a fresh page in a hidden
+          browser, outside your rules and the log.
         </p>
       )}
     </Part>
@@ -81,7 +93,9 @@ function Case({ outcome: { name, status, durationMs, steps } }: { outcome: CaseR
         )}
         {failed && failed.diff.length > 0 && <Diff lines={failed.diff} />}
       </div>
-      <span className="faint nowrap">{status === "skipped" ? "needs a model" : `${count(steps.length, "call")} in ${duration(durationMs)}`}</span>
+      <span className="faint nowrap">
+        {status === "skipped" ? "needs a model" : `${count(steps.length, "call")} in ${duration(durationMs)}`}
+      </span>
     </li>
   );
 }

@@ -60,7 +60,14 @@ export function AttachDialog(): ReactNode {
         </ol>
       </Part>
       <Part title="Or by address">
-        <input data-autofocus aria-label="Port or address" placeholder="9222, http://…, ws://… or a profile folder" spellCheck={false} value={endpoint} onChange={(event) => setEndpoint(event.target.value)} />
+        <input
+          data-autofocus
+          aria-label="Port or address"
+          placeholder="9222, http://…, ws://… or a profile folder"
+          spellCheck={false}
+          value={endpoint}
+          onChange={(event) => setEndpoint(event.target.value)}
+        />
       </Part>
       <AwaitingConsent />
       <Failure error={error} />

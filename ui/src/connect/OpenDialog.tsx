@@ -23,7 +23,14 @@ export function OpenDialog(): ReactNode {
         </Button>
       }
     >
-      <input data-autofocus aria-label="URL" placeholder="localhost:3000" spellCheck={false} value={url} onChange={(event) => setUrl(event.target.value)} />
+      <input
+        data-autofocus
+        aria-label="URL"
+        placeholder="localhost:3000"
+        spellCheck={false}
+        value={url}
+        onChange={(event) => setUrl(event.target.value)}
+      />
       <p className="muted">It opens in a separate browser with WebMCP turned on, which keeps its own logins.</p>
       <Failure error={open.error} />
     </Dialog>

@@ -36,7 +36,11 @@ export function Welcome(): ReactNode {
       </>
     );
     return (
-      <Empty icon={Stethoscope} title={isOff ? "WebMCP is off in these pages" : "No open page has tools"} actions={actions}>
+      <Empty
+        icon={Stethoscope}
+        title={isOff ? "WebMCP is off in these pages" : "No open page has tools"}
+        actions={actions}
+      >
         {isOff
           ? "Turn on chrome://flags/#enable-webmcp-testing and restart the browser, or open your page in a browser of our own, where it is on."
           : "Tools appear here as soon as a page registers them."}
@@ -56,7 +60,7 @@ export function Welcome(): ReactNode {
           The one you use every day, with its tabs and logins.
         </Start>
         <Start icon={Sparkles} title="Try the demo" busy={opening} onClick={openDemo}>
-          A small shop with working tools, and a page of mistakes.
+          A small shop, and a page of typical mistakes.
         </Start>
       </div>
     </div>

@@ -7,5 +7,9 @@ export const useOpeningDemo = create<boolean>(() => false);
 
 export function openDemo(): void {
   useOpeningDemo.setState(true, true);
-  attempt(send("Demo", {}).then(arriveAt).finally(() => useOpeningDemo.setState(false, true)));
+  attempt(
+    send("Demo", {})
+      .then(arriveAt)
+      .finally(() => useOpeningDemo.setState(false, true)),
+  );
 }

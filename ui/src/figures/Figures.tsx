@@ -41,7 +41,10 @@ export function FiguresTable({ origin }: { origin: string | null }): ReactNode {
           {data.slice(0, limit).map((stats) => (
             <tr key={`${stats.origin} ${stats.tool}`}>
               <td className="clip">
-                <Button look="link" onClick={() => update({ filter: `${term("origin", stats.origin)} ${term("tool", stats.tool)}` })}>
+                <Button
+                  look="link"
+                  onClick={() => update({ filter: `${term("origin", stats.origin)} ${term("tool", stats.tool)}` })}
+                >
                   <code>{stats.tool}</code>
                 </Button>
                 {!origin && <span className="faint"> {host(stats.origin)}</span>}
@@ -57,13 +60,20 @@ export function FiguresTable({ origin }: { origin: string | null }): ReactNode {
           ))}
         </tbody>
       </table>
-      {data.length > limit && <Button onClick={() => setLimit(limit * 3)}>Show more of {count(data.length, "tool")}</Button>}
+      {data.length > limit && (
+        <Button onClick={() => setLimit(limit * 3)}>Show more of {count(data.length, "tool")}</Button>
+      )}
     </>
   );
 }
 
 export function ToolFigures({ stats }: { stats: ToolStats }): ReactNode {
-  const figures = { calls: number(stats.calls), errors: errorRate(stats), median: duration(stats.medianMs), p95: duration(stats.p95Ms) };
+  const figures = {
+    calls: number(stats.calls),
+    errors: errorRate(stats),
+    median: duration(stats.medianMs),
+    p95: duration(stats.p95Ms),
+  };
   return (
     <>
       <div className="tool-figures">
@@ -85,7 +95,14 @@ function Plot({ spans }: { spans: Span[] }): ReactNode {
       {spans.map(({ start, calls, errors, filter }, index) => {
         const label = `${count(calls, "call")} and ${count(errors, "error")} from ${time(start)}`;
         return (
-          <button key={index} type="button" disabled={calls === 0} title={label} aria-label={label} onClick={() => update({ filter })}>
+          <button
+            key={index}
+            type="button"
+            disabled={calls === 0}
+            title={label}
+            aria-label={label}
+            onClick={() => update({ filter })}
+          >
             <i style={{ height: `${(100 * calls) / most}%` }}>
               <i style={{ height: `${(100 * errors) / Math.max(calls, 1)}%` }} />
             </i>

@@ -20,7 +20,10 @@ export function FindingList({ findings, named }: { findings: Finding[]; named?: 
           <div className="grow">
             <p>
               {named && tool && origin && (
-                <Button look="link" onClick={() => selectTool({ origin, name: tool, page: page ?? undefined, frame: frame ?? undefined })}>
+                <Button
+                  look="link"
+                  onClick={() => selectTool({ origin, name: tool, page: page ?? undefined, frame: frame ?? undefined })}
+                >
                   <code className="subject">{tool}</code>
                 </Button>
               )}

@@ -21,7 +21,10 @@ export function FindingsView(): ReactNode {
   const byPage = Map.groupBy(useFindingsInScope(), (finding) => finding.page);
   const skipped = usePreferences((preferences) => preferences.skippedRules);
   return (
-    <Sheet title="Findings" lead="What would trip an agent in the open pages' tools, from their definitions and their calls.">
+    <Sheet
+      title="Findings"
+      lead="What would trip an agent in the open pages' tools, from their definitions and their calls."
+    >
       <Failure error={error} />
       {skipped.length > 0 && (
         <Part title="Switched off">
@@ -42,7 +45,8 @@ export function FindingsView(): ReactNode {
           </Part>
         );
       })}
-      {isSuccess && byPage.size === 0 &&
+      {isSuccess &&
+        byPage.size === 0 &&
         (pages.some((page) => page.toolCount > 0) ? (
           <Empty icon={BadgeCheck} title="No findings">
             The tools are checked again whenever they change or are called.

@@ -26,8 +26,20 @@ import { Header } from "./Header";
 import { QuitDialog } from "./QuitDialog";
 import "./frame.css";
 
-const SECTIONS = { findings: FindingsView, figures: FiguresView, checks: ChecksView, rules: RulesView, agents: AgentsView };
-const DIALOGS = { palette: Palette, open: OpenDialog, attach: AttachDialog, export: ExportDialog, forget: ForgetDialog };
+const SECTIONS = {
+  findings: FindingsView,
+  figures: FiguresView,
+  checks: ChecksView,
+  rules: RulesView,
+  agents: AgentsView,
+};
+const DIALOGS = {
+  palette: Palette,
+  open: OpenDialog,
+  attach: AttachDialog,
+  export: ExportDialog,
+  forget: ForgetDialog,
+};
 
 export function App(): ReactNode {
   return (
@@ -38,7 +50,10 @@ export function App(): ReactNode {
         <Split label="the log" orientation="vertical" sizes={[{ minSize: 240 }, { defaultSize: "31%", minSize: 90 }]}>
           <Split
             label="the list of pages"
-            sizes={[{ defaultSize: 272, minSize: 230, maxSize: 520, groupResizeBehavior: "preserve-pixel-size" }, { minSize: 560 }]}
+            sizes={[
+              { defaultSize: 272, minSize: 230, maxSize: 520, groupResizeBehavior: "preserve-pixel-size" },
+              { minSize: 560 },
+            ]}
           >
             <Sidebar />
             <Middle />

@@ -63,7 +63,12 @@ export function Control({ id, pointer, shape, value, item }: Props): ReactNode {
 
   if (shape.type !== "string" && !isNumeric(shape)) {
     return (
-      <Button id={id} icon={Plus} aria-label={`Add ${pointer.slice(1)}`} onClick={() => set(pointer, blank(shape, root))}>
+      <Button
+        id={id}
+        icon={Plus}
+        aria-label={`Add ${pointer.slice(1)}`}
+        onClick={() => set(pointer, blank(shape, root))}
+      >
         Add {shape.type}
       </Button>
     );

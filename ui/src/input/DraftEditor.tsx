@@ -12,8 +12,13 @@ import "./input.css";
 export function DraftEditor({ draft, schema }: { draft: Draft; schema: JsonValue }): ReactNode {
   const { text, edit, check, remarks } = draft;
   const extension = useMemo(() => autocompletion({ override: [completions(schema)], icons: false }), [schema]);
-  const diagnose = useCallback((state: EditorState) => diagnostics(state, check?.syntax ?? null, remarks), [check, remarks]);
-  return <Editor label="Input as JSON" text={text} onChange={(text) => edit(() => text)} {...{ extension, diagnose }} />;
+  const diagnose = useCallback(
+    (state: EditorState) => diagnostics(state, check?.syntax ?? null, remarks),
+    [check, remarks],
+  );
+  return (
+    <Editor label="Input as JSON" text={text} onChange={(text) => edit(() => text)} {...{ extension, diagnose }} />
+  );
 }
 
 /** The gravest thing that there is to say about a draft. */

@@ -123,7 +123,14 @@ function Items({ pointer, shape, value, root }: GroupProps<Value[]> & { root: Va
   return (
     <>
       {value.map((item, at) => (
-        <Field key={at} name={`${at}`} pointer={childPointer(pointer, at)} schema={itemSchema(shape, at)} value={item} item />
+        <Field
+          key={at}
+          name={`${at}`}
+          pointer={childPointer(pointer, at)}
+          schema={itemSchema(shape, at)}
+          value={item}
+          item
+        />
       ))}
       <Button icon={Plus} look="link" onClick={add}>
         Add item

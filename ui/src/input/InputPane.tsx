@@ -40,7 +40,8 @@ export function InputPane({ origin, definition, draft, details, children }: Prop
   const form = useMemo(
     () => ({
       root: schema,
-      set: (pointer: string, value?: Value) => edit((text) => print(setAt(parseInput(text).value, steps(pointer), value))),
+      set: (pointer: string, value?: Value) =>
+        edit((text) => print(setAt(parseInput(text).value, steps(pointer), value))),
       submit: () => press("run"),
     }),
     [schema, edit],
@@ -83,7 +84,11 @@ export function InputPane({ origin, definition, draft, details, children }: Prop
             </FormContext>
           </div>
         ) : (
-          <Empty icon={Braces} title="The JSON is broken" actions={<Button onClick={() => choose("json")}>Fix it</Button>} />
+          <Empty
+            icon={Braces}
+            title="The JSON is broken"
+            actions={<Button onClick={() => choose("json")}>Fix it</Button>}
+          />
         ))}
       {tab === "json" && <DraftEditor draft={draft} schema={schema} />}
       {tab === "schema" && <Schemas input={schema} output={outputSchema} />}

@@ -26,7 +26,11 @@ export function SavedInputs({ origin, tool, input, onLoad }: Props): ReactNode {
         icon={Bookmark}
         items={[
           ...saved.map(({ name, input }) => ({ label: name, icon: Bookmark, run: () => onLoad(input) })),
-          { label: saved.length > 0 ? "Save or delete…" : "Save this input…", icon: BookmarkPlus, run: () => setName("") },
+          {
+            label: saved.length > 0 ? "Save or delete…" : "Save this input…",
+            icon: BookmarkPlus,
+            run: () => setName(""),
+          },
         ]}
       />
       {name !== null && (
@@ -40,7 +44,13 @@ export function SavedInputs({ origin, tool, input, onLoad }: Props): ReactNode {
             </Button>
           }
         >
-          <input data-autofocus aria-label="Name" placeholder="Name" value={name} onChange={(e) => setName(e.target.value)} />
+          <input
+            data-autofocus
+            aria-label="Name"
+            placeholder="Name"
+            value={name}
+            onChange={(e) => setName(e.target.value)}
+          />
           {saved.length > 0 && (
             <ul className="card">
               {saved.map(({ name }) => (

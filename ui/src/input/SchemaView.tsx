@@ -8,7 +8,8 @@ const OPEN_DEPTH = 3;
 
 export function SchemaView({ root }: { root: Value }): ReactNode {
   const shapes = shapesOf(root, root);
-  if (shapes.length === 1 && propertiesOf(shapes[0]!).length > 0) return <Inside shape={shapes[0]!} root={root} depth={0} />;
+  if (shapes.length === 1 && propertiesOf(shapes[0]!).length > 0)
+    return <Inside shape={shapes[0]!} root={root} depth={0} />;
   return <Entry name="" schema={root} required={false} root={root} depth={0} />;
 }
 

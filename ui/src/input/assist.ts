@@ -44,13 +44,28 @@ export function completions(root: Value): (context: CompletionContext) => Comple
     const path = pathOf(state, container);
     const step = container.name === "Array" ? String(itemsOf(container).filter(({ to }) => to < from).length) : key;
     const taken = container.getChildren("Property").filter((property) => property.from !== from);
-    const options = step === undefined ? names(path, taken.map((property) => nameOf(state, property))) : values([...path, step]);
+    const options =
+      step === undefined
+        ? names(
+            path,
+            taken.map((property) => nameOf(state, property)),
+          )
+        : values([...path, step]);
     const closed = word.startsWith('"') && state.sliceDoc(pos, pos + 1) === '"';
-    return { from, to: closed ? pos + 1 : pos, options: options.filter(({ label }) => startsLike(label, word)), filter: false };
+    return {
+      from,
+      to: closed ? pos + 1 : pos,
+      options: options.filter(({ label }) => startsLike(label, word)),
+      filter: false,
+    };
   }
 
   function names(path: string[], taken: string[]): Completion[] {
-    const properties = new Map(shapesAt(root, path).flatMap(propertiesOf).map((property) => [property.name, property]));
+    const properties = new Map(
+      shapesAt(root, path)
+        .flatMap(propertiesOf)
+        .map((property) => [property.name, property]),
+    );
     return [...properties.values()]
       .filter(({ name }) => !taken.includes(name))
       .map(({ name, schema, required }) => {
@@ -93,6 +108,11 @@ export function diagnostics(state: EditorState, syntax: SyntaxError | null, rema
     : remarks.map(({ path, message, tone }) => {
         const { name, from, to } = steps(path).reduce(child, top);
         // Underlining a whole object would bury the problems inside it.
-        return { from, to: name === "Object" || name === "Array" ? from + 1 : to, severity: tone, message: sentence({ path, message }) };
+        return {
+          from,
+          to: name === "Object" || name === "Array" ? from + 1 : to,
+          severity: tone,
+          message: sentence({ path, message }),
+        };
       });
 }

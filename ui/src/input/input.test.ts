@@ -22,12 +22,17 @@ test("references, allOf and type lists resolve to shapes", () => {
   const root = { $defs: { "a b": { type: ["integer", "null"] } } };
   expect(types({ allOf: [{ $ref: "#/$defs/a%20b" }] }, root)).toEqual(["integer", "null"]);
   const [merged] = shapesOf({ properties: { a: {} }, allOf: [{ properties: { b: {} }, required: ["b"] }] }, root);
-  expect(propertiesOf(merged!).map(({ name, required }) => [name, required])).toEqual([["a", false], ["b", true]]);
+  expect(propertiesOf(merged!).map(({ name, required }) => [name, required])).toEqual([
+    ["a", false],
+    ["b", true],
+  ]);
 });
 
 test("a union of constants is one list of choices", () => {
   const schema: Value = { anyOf: [{ const: 1, title: "One" }, { const: "1" }] };
-  expect(shapesOf(schema, schema).map(({ choices }) => choices)).toEqual([[{ value: 1, title: "One" }, { value: "1" }]]);
+  expect(shapesOf(schema, schema).map(({ choices }) => choices)).toEqual([
+    [{ value: 1, title: "One" }, { value: "1" }],
+  ]);
 });
 
 test("a constant tells the objects of a union apart", () => {
@@ -43,9 +48,12 @@ test("schemas that circle or multiply come to an end", () => {
   expect(types({ allOf: Array.from({ length: 60 }, either) }).length).toBeLessThan(10_000);
 });
 
-test.each<Value>([null, {}, { type: "string" }, { properties: 7 }, { $ref: "https://example.com/a.json" }])("%j has no form", (schema) => {
-  expect(hasForm(schema)).toBe(false);
-});
+test.each<Value>([null, {}, { type: "string" }, { properties: 7 }, { $ref: "https://example.com/a.json" }])(
+  "%j has no form",
+  (schema) => {
+    expect(hasForm(schema)).toBe(false);
+  },
+);
 
 const ORDER = { properties: { note: {}, lines: { items: { properties: { size: { enum: ["S", "M"] }, sku: {} } } } } };
 const stateOf = (doc: string) => EditorState.create({ doc, extensions: json() });

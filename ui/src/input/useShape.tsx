@@ -16,7 +16,9 @@ export function useShape({ pointer, schema, value }: Place, name: string, needsV
   );
   if (value === undefined || value === null) return withPicker(offered[chosen ?? 0] ?? { type: "null", schema: {} });
 
-  const fits = offered.map((shape) => (offered.length > 1 ? fit(shape, value, root) : shows(shape, value) ? 0 : -Infinity));
+  const fits = offered.map((shape) =>
+    offered.length > 1 ? fit(shape, value, root) : shows(shape, value) ? 0 : -Infinity,
+  );
   const best = Math.max(...fits);
   if (best === -Infinity) return withPicker({ type: typeOf(value), schema: {} });
   const keeps = chosen !== null && (isMembers(value) ? fits[chosen] === best : fits[chosen]! >= 0);
@@ -48,4 +50,3 @@ export function useShape({ pointer, schema, value }: Place, name: string, needsV
     return [shape, picker];
   }
 }
-

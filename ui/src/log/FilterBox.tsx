@@ -9,7 +9,11 @@ export function FilterBox(): ReactNode {
   const filter = useWorkbench((state) => state.filter);
   const [open, setOpen] = useState(false);
   const [active, setActive] = useState(-1);
-  const { data = [], isPlaceholderData } = useReply("Complete", { filter }, { enabled: open, placeholderData: keepPreviousData });
+  const { data = [], isPlaceholderData } = useReply(
+    "Complete",
+    { filter },
+    { enabled: open, placeholderData: keepPreviousData },
+  );
   const options = open ? data.filter((option) => option.filter.trim() !== filter.trim()).slice(0, 10) : [];
 
   function change(filter: string): void {

@@ -15,7 +15,11 @@ export function ForgetDialog(): ReactNode {
   const forget = useMutation({
     mutationFn: () => send("Forget", { filter: filter || "*" }),
     onSuccess(deleted) {
-      update(({ selection }) => ({ dialog: null, marked: [], selection: selection?.kind === "call" ? null : selection }));
+      update(({ selection }) => ({
+        dialog: null,
+        marked: [],
+        selection: selection?.kind === "call" ? null : selection,
+      }));
       tell(`Deleted ${count(deleted, "call")}`);
     },
   });

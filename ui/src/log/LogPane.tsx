@@ -18,7 +18,11 @@ export function LogPane(): ReactNode {
   const typed = useWorkbench((state) => state.filter.trim());
   const marked = useWorkbench((state) => state.marked);
   const empty = typed ? (
-    <Empty icon={SearchX} title="No calls match" actions={<Button onClick={() => update({ filter: "" })}>Clear the filter</Button>} />
+    <Empty
+      icon={SearchX}
+      title="No calls match"
+      actions={<Button onClick={() => update({ filter: "" })}>Clear the filter</Button>}
+    />
   ) : (
     <Empty icon={ScrollText} title="No calls yet">
       Run a tool above. Calls by agents and by the page itself arrive here too.
@@ -48,5 +52,7 @@ export function LogPane(): ReactNode {
 function Total({ filter }: { filter: string }): ReactNode {
   const { data } = useReply("Count", { filter, atMost: COUNTED_AT_MOST }, { placeholderData: keepPreviousData });
   if (data === undefined) return null;
-  return <span className="muted nowrap">{data < COUNTED_AT_MOST ? count(data, "call") : `${number(data)}+ calls`}</span>;
+  return (
+    <span className="muted nowrap">{data < COUNTED_AT_MOST ? count(data, "call") : `${number(data)}+ calls`}</span>
+  );
 }

@@ -25,7 +25,13 @@ export function PageView({ id }: { id: string }): ReactNode {
   const doctor = useReply("Doctor", { scope: { page: id } }, { enabled: page !== undefined });
   const findings = useFindings().data?.filter((finding) => finding.page === id) ?? [];
   if (!page) {
-    return <Empty icon={Globe} title="This page has closed" actions={<Button onClick={() => openDialog({ kind: "open" })}>Open a URL</Button>} />;
+    return (
+      <Empty
+        icon={Globe}
+        title="This page has closed"
+        actions={<Button onClick={() => openDialog({ kind: "open" })}>Open a URL</Button>}
+      />
+    );
   }
   return (
     <Sheet
@@ -47,7 +53,11 @@ export function PageView({ id }: { id: string }): ReactNode {
         <Failure error={doctor.error} />
         {doctor.isPending && <Spinner />}
         {doctor.data?.map((diagnosis) => (
-          <FrameCard key={diagnosis.frame} diagnosis={diagnosis} frame={page.frames.find(({ id }) => id === diagnosis.frame)} />
+          <FrameCard
+            key={diagnosis.frame}
+            diagnosis={diagnosis}
+            frame={page.frames.find(({ id }) => id === diagnosis.frame)}
+          />
         ))}
       </Part>
       {findings.length > 0 && (

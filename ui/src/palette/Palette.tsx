@@ -32,13 +32,23 @@ export function Palette(): ReactNode {
   return (
     <Modal label="Commands and tools" className="palette">
       <Command shouldFilter={false} loop label="Search commands and tools">
-        <Command.Input data-autofocus placeholder="Search commands and tools" value={search} onValueChange={setSearch} />
+        <Command.Input
+          data-autofocus
+          placeholder="Search commands and tools"
+          value={search}
+          onValueChange={setSearch}
+        />
         <Command.List>
           <Command.Empty className="muted padded">Nothing matches.</Command.Empty>
           {commands.length > 0 && (
             <Command.Group heading="Commands">
               {commands.map(([name, { title }]) => (
-                <Command.Item key={name} value={name} className="option" onSelect={() => leaveAnd(() => runCommand(name))}>
+                <Command.Item
+                  key={name}
+                  value={name}
+                  className="option"
+                  onSelect={() => leaveAnd(() => runCommand(name))}
+                >
                   <span className="grow">{title}</span>
                   <Keys command={name} />
                 </Command.Item>
@@ -50,7 +60,12 @@ export function Palette(): ReactNode {
               {tools.slice(0, MOST_TOOLS).map((tool) => {
                 const key = `${tool.frame} ${tool.name}`;
                 return (
-                  <Command.Item key={key} value={key} className="option" onSelect={() => leaveAnd(() => selectTool(tool))}>
+                  <Command.Item
+                    key={key}
+                    value={key}
+                    className="option"
+                    onSelect={() => leaveAnd(() => selectTool(tool))}
+                  >
                     <code className="clip">{tool.name}</code>
                     <span className="muted clip grow">{tool.description}</span>
                     <span className="faint nowrap">{host(tool.origin)}</span>

@@ -42,7 +42,11 @@ export function ExportDialog(): ReactNode {
         value={which}
         onChange={setWhich}
         options={[
-          { value: "all", title: filter, label: `${filter ? "The current filter" : "The whole log"}: ${matching === undefined ? "…" : count(matching, "call")}` },
+          {
+            value: "all",
+            title: filter,
+            label: `${filter ? "The current filter" : "The whole log"}: ${matching === undefined ? "…" : count(matching, "call")}`,
+          },
           marked.length > 0 && { value: "marked", label: `Selected: ${count(marked.length, "call")}` },
         ]}
       />

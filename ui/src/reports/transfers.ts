@@ -19,12 +19,17 @@ export const fileName = (path: string): string => path.split(/[\\/]/).at(-1)!;
 
 export async function exportCalls(request: Omit<Export, "path">): Promise<void> {
   const names: Partial<Record<ReportFormat, string>> = { evals: "evals.json" };
-  const path = await save({ title: "Save the calls", defaultPath: names[request.format] ?? `webmcp-report.${request.format}` });
+  const path = await save({
+    title: "Save the calls",
+    defaultPath: names[request.format] ?? `webmcp-report.${request.format}`,
+  });
   if (!path) return;
   closeDialog();
   const { calls, redactions } = await track(send("Export", { ...request, path }));
   if (request.format === "evals") usePreferences.setState({ suitePath: path });
-  tell(`Saved ${count(calls, "call")} to ${fileName(path)}${redactions > 0 ? `, with ${count(redactions, "secret")} redacted` : ""}`);
+  tell(
+    `Saved ${count(calls, "call")} to ${fileName(path)}${redactions > 0 ? `, with ${count(redactions, "secret")} redacted` : ""}`,
+  );
 }
 
 export const saveAsTest = (ids: number[]): void => attempt(exportCalls({ filter: "", ids, format: "evals" }));

@@ -15,7 +15,10 @@ import { MEANINGS, POLICY_OPTIONS, RuleToggle, setRule } from "./RuleToggle";
 export function RulesView(): ReactNode {
   const rules = useRules();
   return (
-    <Sheet title="Rules" lead="Who may call an origin's tools. A rule applies at once, also to the browser's own agent and to extensions.">
+    <Sheet
+      title="Rules"
+      lead="Who may call an origin's tools. A rule applies at once, also to the browser's own agent and to extensions."
+    >
       <Unbound />
       <NewRule />
       {rules.length > 0 && (
@@ -29,7 +32,11 @@ export function RulesView(): ReactNode {
               {tool !== null && <Badge>exception</Badge>}
               <span className="grow" />
               <RuleToggle origin={origin} tool={tool} />
-              <IconButton icon={Trash2} label={`Clear the rule for ${tool ?? origin}`} onClick={() => attempt(setRule({ origin, tool }))} />
+              <IconButton
+                icon={Trash2}
+                label={`Clear the rule for ${tool ?? origin}`}
+                onClick={() => attempt(setRule({ origin, tool }))}
+              />
             </li>
           ))}
         </ul>
@@ -41,7 +48,9 @@ export function RulesView(): ReactNode {
             <dd key={title}>{title}</dd>,
           ])}
         </dl>
-        <p className="muted">A rule is no defence against the page itself, or a program that runs its own code in the page.</p>
+        <p className="muted">
+          A rule is no defence against the page itself, or a program that runs its own code in the page.
+        </p>
       </Part>
     </Sheet>
   );
@@ -50,7 +59,13 @@ export function RulesView(): ReactNode {
 function Unbound(): ReactNode {
   const unbound = useTools().filter(({ ungated, rule }) => ungated && (rule === "ask" || rule === "deny"));
   return [...Map.groupBy(unbound, (tool) => tool.page)].map(([page, tools]) => (
-    <Notice key={page} tone="warning" action={tools.some((tool) => tool.ungated?.reloadHelps) && <Button onClick={() => actOn(page, "reload")}>Reload</Button>}>
+    <Notice
+      key={page}
+      tone="warning"
+      action={
+        tools.some((tool) => tool.ungated?.reloadHelps) && <Button onClick={() => actOn(page, "reload")}>Reload</Button>
+      }
+    >
       Other callers can still run {count(tools.length, "tool")} of {tools[0]?.url}. {tools[0]?.ungated?.reason}
     </Notice>
   ));
@@ -76,8 +91,18 @@ function NewRule(): ReactNode {
       }}
     >
       <div className="row">
-        <input aria-label="Origin" placeholder="https://example.com" value={origin} onChange={(e) => setOrigin(e.target.value)} />
-        <input aria-label="Tool" placeholder="All tools, or one by name" value={tool} onChange={(e) => setTool(e.target.value)} />
+        <input
+          aria-label="Origin"
+          placeholder="https://example.com"
+          value={origin}
+          onChange={(e) => setOrigin(e.target.value)}
+        />
+        <input
+          aria-label="Tool"
+          placeholder="All tools, or one by name"
+          value={tool}
+          onChange={(e) => setTool(e.target.value)}
+        />
         <Segments label="Policy of the new rule" options={POLICY_OPTIONS} value={policy} onChange={setPolicy} />
         <Button type="submit" icon={Plus} disabled={!origin.trim()}>
           Add

@@ -1,4 +1,14 @@
-import { Ban, ChevronRight, Globe, Hand, ShieldCheck, ShieldOff, SquareFunction, TextCursorInput, Unplug } from "lucide-react";
+import {
+  Ban,
+  ChevronRight,
+  Globe,
+  Hand,
+  ShieldCheck,
+  ShieldOff,
+  SquareFunction,
+  TextCursorInput,
+  Unplug,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { useRules } from "../api/queries";
 import type { Browser, Page, Tool } from "../api/types";
@@ -24,7 +34,11 @@ export function BrowserLine({ browser }: { browser: Browser }): ReactNode {
       {state === "lost" && <Badge tone="error">lost</Badge>}
       {state === "awaitingConsent" && <Badge tone="warning">awaiting consent</Badge>}
       <span className="grow" />
-      <IconButton icon={Unplug} label={`${endpoint ? "Detach from" : "Close"} ${product}`} onClick={() => detach(browser)} />
+      <IconButton
+        icon={Unplug}
+        label={`${endpoint ? "Detach from" : "Close"} ${product}`}
+        onClick={() => detach(browser)}
+      />
     </div>
   );
 }
@@ -58,7 +72,11 @@ export function OriginLine({ origin, tools }: { origin: string; tools: Tool[] })
         <button type="button" className="clip" title={origin} onClick={() => select({ kind: "origin", origin })}>
           {host(origin)}
         </button>
-        {policy ? <ClearRule origin={origin} /> : <p className="faint clip">{inherited ? `${POLICY_NAMES[inherited]}, as its parent` : "No rule"}</p>}
+        {policy ? (
+          <ClearRule origin={origin} />
+        ) : (
+          <p className="faint clip">{inherited ? `${POLICY_NAMES[inherited]}, as its parent` : "No rule"}</p>
+        )}
       </div>
       <RuleToggle origin={origin} />
     </div>

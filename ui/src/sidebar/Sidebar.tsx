@@ -58,7 +58,14 @@ export function Sidebar(): ReactNode {
     const { id } = line.page;
     const isFolded = folded.includes(id);
     const onFold = (): void => setFolded(isFolded ? folded.filter((other) => other !== id) : [...folded, id]);
-    return <PageLine page={line.page} selected={selection?.kind === "page" && selection.id === id} folded={isFolded} onFold={onFold} />;
+    return (
+      <PageLine
+        page={line.page}
+        selected={selection?.kind === "page" && selection.id === id}
+        folded={isFolded}
+        onFold={onFold}
+      />
+    );
   }
 
   const nothing = !lines.some((line) => line.kind === "page");
@@ -67,7 +74,14 @@ export function Sidebar(): ReactNode {
       <div className="bar">
         <div className="search grow">
           <Search />
-          <input aria-label="Search tools" placeholder="Search tools" data-command="search" spellCheck={false} value={search} onChange={(event) => setSearch(event.target.value)} />
+          <input
+            aria-label="Search tools"
+            placeholder="Search tools"
+            data-command="search"
+            spellCheck={false}
+            value={search}
+            onChange={(event) => setSearch(event.target.value)}
+          />
           {search && <IconButton icon={X} label="Clear the search" onClick={() => setSearch("")} />}
         </div>
         <Menu
@@ -89,7 +103,11 @@ export function Sidebar(): ReactNode {
           ))}
         </div>
         {nothing && search && (
-          <Empty icon={SearchX} title="No tools match" actions={<Button onClick={() => setSearch("")}>Clear the search</Button>} />
+          <Empty
+            icon={SearchX}
+            title="No tools match"
+            actions={<Button onClick={() => setSearch("")}>Clear the search</Button>}
+          />
         )}
         {nothing && !search && (
           <Empty icon={Globe} title={scope ? "No open page of this origin" : "No pages"}>

@@ -10,13 +10,21 @@ export type Line = { key: string } & (
 
 export function matches(tool: Tool, search: string): boolean {
   const text = `${tool.name} ${tool.title ?? ""} ${tool.description} ${tool.origin}`.toLowerCase();
-  return search.toLowerCase().split(/\s+/).every((word) => text.includes(word));
+  return search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
 }
 
 type Narrowing = { scope: string | null; search: string; folded: string[] };
 
 /** Browsers, their pages, each page's origins and their tools, as one flat list. */
-export function outline(browsers: Browser[], pages: Page[], tools: Tool[], { scope, search, folded }: Narrowing): Line[] {
+export function outline(
+  browsers: Browser[],
+  pages: Page[],
+  tools: Tool[],
+  { scope, search, folded }: Narrowing,
+): Line[] {
   const wanted = tools.filter((tool) => (!scope || tool.origin === scope) && (!search || matches(tool, search)));
   const byPage = Map.groupBy(wanted, (tool) => tool.page);
 

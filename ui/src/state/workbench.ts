@@ -13,8 +13,7 @@ export type Selection =
 export type Section = "inspect" | "findings" | "figures" | "rules" | "checks" | "agents";
 
 export type Dialog =
-  | { kind: "palette" | "open" | "attach" | "export" | "forget" }
-  | { kind: "quit"; origins: string[] };
+  { kind: "palette" | "open" | "attach" | "export" | "forget" } | { kind: "quit"; origins: string[] };
 
 type Workbench = {
   section: Section;

@@ -7,6 +7,7 @@ const KNOWN = new Map<string, [string, Tone]>([
   ["consequentialHint", ["consequential", "warning"]],
   ["destructiveHint", ["destructive", "warning"]],
   ["untrustedContentHint", ["untrusted content", "warning"]],
+  ["debugging", ["for debugging", "info"]],
   ["autosubmit", ["submits itself", "info"]],
 ]);
 const MOST = 5;

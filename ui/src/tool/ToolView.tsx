@@ -62,7 +62,12 @@ function Bench({ tool, gone }: { tool: Tool; gone: boolean }): ReactNode {
           <Hints definition={tool} polyfilled={tool.polyfilled} />
           <span className="grow" />
           <IconButton icon={AppWindow} label="Show in the browser" onClick={() => actOn(page, "reveal", name)} />
-          <IconButton icon={Link2} label="Copy link" data-command="link" onClick={() => copyLink({ origin, tool: name })} />
+          <IconButton
+            icon={Link2}
+            label="Copy link"
+            data-command="link"
+            onClick={() => copyLink({ origin, tool: name })}
+          />
         </div>
         <p className="description">{tool.description}</p>
         {gone && <Notice tone="info">This tool is not registered at the moment.</Notice>}
