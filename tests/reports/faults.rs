@@ -1,0 +1,109 @@
+use serde_json::Value;
+use sqlx::{ConnectOptions, Connection, SqliteConnection};
+
+use crate::live::Shop;
+use crate::support::{Inspector, Outcome, eventually, wait_for};
+use crate::{count, many_calls, sample_calls, stop, with_calls, write_lines};
+
+async fn connect(inspector: &Inspector) -> SqliteConnection {
+    let options = sqlx::sqlite::SqliteConnectOptions::new().filename(inspector.home().join("calls.sqlite"));
+    options.connect().await.unwrap()
+}
+
+fn health(inspector: &Inspector) -> Value {
+    inspector.json(&["status"])["log"].take()
+}
+
+#[tokio::test]
+async fn an_unusable_log_is_explained_left_untouched_and_stops_neither_calls_nor_rules() {
+    let shop = Shop::open();
+    for cause in ["is read-only", "is damaged", "has format 2"] {
+        let inspector = with_calls(&sample_calls());
+        inspector.json(&["rule", "set", &shop.origin(), "deny", "--tool", "login"]);
+        stop(&inspector);
+        let path = inspector.home().join("calls.sqlite");
+        match cause {
+            "is read-only" => {
+                let mut permissions = path.metadata().unwrap().permissions();
+                permissions.set_readonly(true);
+                std::fs::set_permissions(&path, permissions).unwrap();
+            }
+            "is damaged" => {
+                let mut bytes = std::fs::read(&path).unwrap();
+                bytes[4096..].fill(7);
+                std::fs::write(&path, bytes).unwrap();
+            }
+            _ => {
+                let mut connection = connect(&inspector).await;
+                sqlx::query("PRAGMA user_version = 2").execute(&mut connection).await.unwrap();
+                connection.close().await.unwrap();
+            }
+        }
+        let before = std::fs::read(&path).unwrap();
+
+        shop.attach(&inspector);
+        assert_eq!(inspector.json(&["call", "echo", "{}"])["status"], "ok");
+        assert_eq!(inspector.run(&["call", "login", "{}"]).code, 3);
+        let log = inspector.run(&["log"]);
+        assert!(log.code == 1 && log.stderr.contains(cause), "{log:?}");
+        assert_eq!(health(&inspector)["unrecorded"], 2);
+        stop(&inspector);
+        assert!(std::fs::read(&path).unwrap() == before, "the log that {cause} was changed");
+    }
+}
+
+#[tokio::test]
+async fn calls_made_while_the_log_is_locked_are_counted_and_written_later() {
+    let (shop, inspector) = (Shop::open(), Inspector::new());
+    shop.attach(&inspector);
+    let mut other = connect(&inspector).await;
+    sqlx::query("BEGIN IMMEDIATE").execute(&mut other).await.unwrap();
+    assert_eq!(inspector.json(&["call", "echo", "{}"])["status"], "ok");
+    let health = health(&inspector);
+    assert!(health["fault"].to_string().contains("is locked") && health["unrecorded"] == 1, "{health}");
+
+    other.close().await.unwrap();
+    eventually(|| count(&inspector, "status:ok"), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_import_that_runs_out_of_space_leaves_none_of_its_calls() {
+    let inspector = with_calls(&sample_calls());
+    write_lines(&inspector, "large.jsonl", &many_calls(3000, 2000));
+    stop(&inspector);
+    // The service inherits this limit on the size of files.
+    let mut limited = std::process::Command::new("bash");
+    limited.args(["-c", "trap '' XFSZ; ulimit -f 5000; exec \"$0\" import large.jsonl", env!("CARGO_BIN_EXE_webmcp")]);
+    limited.current_dir(inspector.folder()).env("WEBMCP_HOME", inspector.home());
+    let outcome = Outcome::of(limited.stderr(std::process::Stdio::piped()).spawn().unwrap());
+    assert!(outcome.code == 1 && outcome.stderr.contains("disk"), "{outcome:?}");
+
+    stop(&inspector);
+    eventually(|| count(&inspector, ""), 5);
+    assert_eq!(inspector.json(&["import", "large.jsonl"])["added"], 3000);
+}
+
+#[tokio::test]
+async fn killing_the_service_in_mid_burst_loses_no_call_that_was_seen() {
+    let (mut shop, inspector) = (Shop::open(), Inspector::new());
+    shop.tab.eval("void (async () => { for (let n = 0; ; n++) await run('echo', { n }).then(pause, pause); })()");
+    let mut seen: Vec<Value> = Vec::new();
+    for _ in 0..3 {
+        shop.attach(&inspector);
+        let newest = seen.last().map_or(0, |call| call["id"].as_u64().unwrap());
+        let filter = format!("status:ok -id:0..{newest}");
+        seen.extend(wait_for("a burst", || {
+            Some(inspector.list(&["log", &filter, "--limit", "50"])).filter(|calls| calls.len() == 50)
+        }));
+        inspector.kill_service();
+
+        let log = inspector.list(&["log", "--limit", "1000000"]);
+        assert!(seen.iter().all(|call| log.contains(call)));
+        assert_eq!((count(&inspector, ""), count(&inspector, "echo")), (log.len() as u64, log.len() as u64));
+        assert_eq!(count(&inspector, "status:running,asking"), 0);
+    }
+    stop(&inspector);
+    let check = sqlx::query_scalar::<_, String>("PRAGMA integrity_check");
+    assert_eq!(check.fetch_one(&mut connect(&inspector).await).await.unwrap(), "ok");
+}
