@@ -165,7 +165,7 @@ impl Desk {
 fn describe(ask: &Call, behind: usize) -> Text {
     let hints = ask.definition.as_deref().map(view::hints).unwrap_or_default().join(", ");
     let more = if behind > 0 { format!("  ({behind} more waiting)") } else { String::new() };
-    let problems = ask.input_problems.iter().map(|problem| format!("input{} {}", problem.path, problem.message));
+    let problems = crate::report::text::problems(ask);
     let facts = [
         field("Origin", Text::new().bold(&ask.origin)),
         field("Caller", view::caller(&ask.caller)),

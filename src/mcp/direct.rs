@@ -78,7 +78,7 @@ fn is_offered(tool: &Tool) -> bool {
 
 fn describe(name: String, Tool { definition, origin, .. }: &Tool) -> model::Tool {
     let mut schema = definition.input_schema.as_object().cloned().unwrap_or_default();
-    schema.entry("type").or_insert(json!("object"));
+    schema.insert("type".into(), json!("object"));
     schema.entry("properties").or_insert(json!({}));
     let description = format!("A tool of the web page {origin}, which describes it so: {}", definition.description);
     let mut tool = model::Tool::new(name, description, schema);

@@ -112,10 +112,6 @@ pub fn notes(call: &Call) -> Vec<String> {
 pub fn sections(call: &Call) -> Vec<(&'static str, String)> {
     let pretty = |value: &Value| value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
     let lines = |lines: Vec<String>| (!lines.is_empty()).then(|| lines.join("\n"));
-    let problems = [("input", &call.input_problems), ("result", &call.output_problems)];
-    let problems = problems.iter().flat_map(|(of, problems)| {
-        problems.iter().map(move |problem| format!("{of}{} {}", problem.path, problem.message))
-    });
     let error = call.error.as_ref().map(|error| match &error.stack {
         Some(stack) if stack.contains(&error.message) => stack.clone(),
         Some(stack) => format!("{}\n{stack}", error.message),
@@ -129,13 +125,20 @@ pub fn sections(call: &Call) -> Vec<(&'static str, String)> {
             "Input before the user's edit",
             call.decision.as_ref().and_then(|decision| decision.original_input.as_ref()).map(pretty),
         ),
-        ("Against the schema", lines(problems.collect())),
+        ("Against the schema", lines(problems(call).collect())),
         ("Meanwhile in the page", lines(call.activity.iter().map(activity).collect())),
     ];
     sections.into_iter().filter_map(|(heading, text)| Some((heading, text?))).collect()
 }
 
-fn activity(activity: &Activity) -> String {
+/// Where the input or the result breaks its schema.
+pub fn problems(call: &Call) -> impl Iterator<Item = String> {
+    [("input", &call.input_problems), ("result", &call.output_problems)].into_iter().flat_map(|(of, problems)| {
+        problems.iter().map(move |problem| format!("{of}{} {}", problem.path, problem.message))
+    })
+}
+
+pub fn activity(activity: &Activity) -> String {
     let event = match &activity.event {
         PageEvent::Console { level, text } => format!("console.{level}: {text}"),
         PageEvent::Request { method, url, status, failure, duration_ms } => {

@@ -25,7 +25,7 @@ impl Rig {
         assert!(agent.page_tools().is_empty());
         inspector.json(&["rule", "set", &site.origin(), "allow"]);
         let tab = chromium.open(&site.serve("/", include_str!("tools.html")));
-        eventually(|| agent.page_tools().len(), 7);
+        eventually(|| agent.page_tools().len(), 8);
         Self { agent, inspector, tab, chromium, site }
     }
 }

@@ -1,9 +1,10 @@
 use chrono::Local;
 use serde_json::Value;
 
-use super::{caller, count, duration, field, section, size, value, words};
-use crate::api::{Activity, Call, CallRow, CallStatus, CutReason, Decision, PageEvent, Problem};
-use crate::cli::terminal::{BLUE, BOLD, CYAN, DIM, GREEN, MAGENTA, PLAIN, RED, Table, Text, YELLOW};
+use super::{caller, duration, field, section, value, words};
+use crate::api::{Call, CallRow, CallStatus};
+use crate::cli::terminal::{BLUE, BOLD, DIM, GREEN, MAGENTA, PLAIN, RED, Table, Text, YELLOW};
+use crate::report::text;
 
 pub fn row_table() -> Table {
     Table::new(&[">ID", "TIME", "STATUS", "TOOL", "CALLER", ">TOOK", "ORIGIN", "INPUT → RESULT"])
@@ -52,25 +53,7 @@ fn remarks(call: &Call) -> Text {
         let frames = error.stack.as_deref().map(|stack| stack.find("\n    at ").map_or(stack, |at| &stack[at + 1..]));
         text = text.lines(RED, &error.message).lines(DIM, frames.unwrap_or_default());
     }
-    let unsaid =
-        |problem: &&Problem| !call.error.as_ref().is_some_and(|error| error.message.contains(&problem.message));
-    for (side, problems) in [("input", &call.input_problems), ("output", &call.output_problems)] {
-        for problem in problems.iter().filter(unsaid) {
-            text = text.styled(YELLOW, format!("{side}{} ", problem.path)).plain(&problem.message).line();
-        }
-    }
-    let cut = call.cut.as_ref().map(|cut| match cut.reason {
-        CutReason::Size => format!("The result was {}, so only its start is kept.", size(cut.bytes as u64)),
-        CutReason::Rate => format!("The origin was flooding the log, so {} was cut short.", size(cut.bytes as u64)),
-    });
-    let notes = [
-        call.navigated.then_some("The page navigated, so its tools may have changed."),
-        (call.awaits_person && !call.status.is_settled()).then_some("The form waits for a person to submit it."),
-        call.untrusted.then_some("The tool marks its results as untrusted content."),
-        call.conversion.as_deref(),
-        cut.as_deref(),
-    ];
-    notes.into_iter().flatten().fold(text, |text, note| text.lines(YELLOW, note))
+    text::problems(call).chain(text::notes(call)).fold(text, |text, note| text.lines(YELLOW, &note))
 }
 
 /// What the tool returned: text as text, and anything else as JSON.
@@ -95,46 +78,20 @@ pub fn result(call: &Call) -> Text {
 pub fn details(call: &Call) -> Text {
     let started = call.started_at.with_timezone(&Local).format("%Y-%m-%d %H:%M:%S%.3f %:z").to_string();
     let facts = [
-        Some(field("Origin", &*call.origin)),
-        Some(field("Page", &*call.url)),
-        Some(field("Caller", caller(&call.caller).dim(if call.imported { " (imported)" } else { "" }))),
-        Some(field("Started", &*started)),
-        call.decision.as_ref().map(|made| field("Decision", decision(made))),
-        call.replay_of.map(|id| field("Replay of", &*format!("call {id}"))),
+        field("Origin", &*call.origin),
+        field("Page", &*call.url),
+        field("Caller", caller(&call.caller)),
+        field("Started", &*started),
     ];
+    let events = call.activity.iter().map(|event| Text::new().plain(text::activity(event)).line());
     let original = call.decision.as_ref().and_then(|decision| decision.original_input.as_ref());
     let output = if call.output.is_object() { value(&call.output) } else { result(call) };
     Text::blocks([
         outcome(call),
-        facts.into_iter().flatten().collect(),
+        Text::from_iter(facts),
         section(BOLD, "Input before the edit", original.map(value).unwrap_or_default()),
         section(BOLD, "Input", value(&call.input)),
         section(BOLD, "Result", output),
-        section(
-            BOLD,
-            "Meanwhile in the page (not necessarily caused by the call)",
-            call.activity.iter().map(event).collect(),
-        ),
+        section(BOLD, "Meanwhile in the page (not necessarily caused by the call)", events.collect()),
     ])
-}
-
-fn decision(decision: &Decision) -> Text {
-    let waited = decision.waited_ms.map(|ms| format!(" after {}", duration(ms)));
-    Text::new().plain(words(decision.verdict)).dim(waited.unwrap_or_default())
-}
-
-fn event(activity: &Activity) -> Text {
-    let (kind, what) = match &activity.event {
-        PageEvent::Console { level, text } => (format!("console.{level}"), text.clone()),
-        PageEvent::Request { method, url, status, failure, duration_ms } => {
-            let end = failure.clone().or(status.map(|status| status.to_string())).unwrap_or("under way".into());
-            let took = duration_ms.map(|ms| format!(" in {}", duration(ms))).unwrap_or_default();
-            (method.clone(), format!("{url} → {end}{took}"))
-        }
-        PageEvent::Navigation { url } => ("navigation".into(), url.clone()),
-        PageEvent::ToolCame { tool } => ("tool came".into(), tool.clone()),
-        PageEvent::ToolWent { tool } => ("tool went".into(), tool.clone()),
-        PageEvent::Dropped { count: dropped } => ("not kept".into(), count(dropped, "more event")),
-    };
-    Text::new().dim(format!("{:>8}  ", duration(activity.at_ms))).styled(CYAN, kind).plain(" ").plain(what).line()
 }

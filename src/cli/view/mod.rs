@@ -12,6 +12,7 @@ pub use self::value::{diff, value};
 use super::terminal::{BLUE, DIM, GREEN, PLAIN, RED, Text, YELLOW};
 use crate::api::{Caller, Definition, Policy, Severity, SourceLine, ToolKind};
 use crate::json::name_of;
+pub use crate::report::text::{count, duration};
 
 pub fn error(message: &str) -> Text {
     Text::new().styled(RED.bold(), "error: ").lines(PLAIN, message)
@@ -19,12 +20,6 @@ pub fn error(message: &str) -> Text {
 
 pub fn done(message: impl AsRef<str>) -> Text {
     Text::new().styled(GREEN, "✓ ").plain(message)
-}
-
-/// "1 tool", "2 tools".
-pub fn count(number: impl std::fmt::Display, noun: &str) -> String {
-    let number = number.to_string();
-    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }
 
 /// Enough of a page's or frame's id for `--page` and `--frame`.
@@ -36,14 +31,6 @@ pub fn short_id(id: &str) -> &str {
 pub fn words(value: impl serde::Serialize) -> String {
     let spaced = |letter: char| letter.is_uppercase().then_some(' ').into_iter().chain(letter.to_lowercase());
     name_of(value).chars().flat_map(spaced).collect()
-}
-
-pub fn duration(milliseconds: f64) -> String {
-    match milliseconds {
-        ..9.95 => format!("{milliseconds:.1} ms"),
-        ..999.5 => format!("{milliseconds:.0} ms"),
-        _ => format!("{:.1} s", milliseconds / 1000.0),
-    }
 }
 
 pub fn size(bytes: u64) -> String {
