@@ -108,7 +108,7 @@ impl Model {
     pub(super) fn respond(&mut self, response: ToolResponse) -> Option<()> {
         let text = response.error_text.filter(|text| !text.is_empty());
         let outcome = match (response.status.as_str(), response.exception, text) {
-            ("Completed", ..) => Outcome::Output(response.output),
+            ("Completed", ..) => Outcome::Output(parse_if_latin1(response.output)),
             ("Canceled", _, text) => Outcome::Canceled(text.unwrap_or("The caller canceled the call.".into())),
             (_, Some(exception), _) => Outcome::thrown(&exception.text()),
             (_, _, Some(text)) if text.contains("after a cross-origin navigation") => Outcome::LeftOrigin,
@@ -148,4 +148,10 @@ fn source_line(frame: CallFrame) -> SourceLine {
     let from_one = |number: i64| u32::try_from(number + 1).unwrap_or_default();
     let (line, column) = (from_one(frame.line_number), from_one(frame.column_number));
     SourceLine { function: frame.function_name, url: frame.url, line, column }
+}
+
+/// Chromium reads a result as JSON, unless its only characters beyond ASCII are those of Latin-1, as in "café".
+fn parse_if_latin1(output: Value) -> Value {
+    let text = output.as_str().filter(|text| !text.is_ascii() && text.chars().all(|letter| letter <= '\u{ff}'));
+    if text.is_some() { parse_if_text(output) } else { output }
 }
