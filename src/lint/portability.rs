@@ -7,7 +7,7 @@ use super::catalog::*;
 use super::definition::is_valid_name;
 use super::walk::nodes;
 use crate::json;
-use crate::schema::within;
+use crate::schema::{Validator, within};
 
 /// Clients allow 64 characters, their own prefix included, such as `mcp__server__`.
 const MCP_NAME_CHARS: usize = 48;
@@ -20,12 +20,16 @@ const NOMAD_SCHEMA_BYTES: usize = 16 << 10;
 /// A null schema passes: it is offered as an object with no properties.
 pub fn breaks_mcp_clients(schema: &Value) -> Option<String> {
     let names = || nodes(schema, "").iter().find_map(|node| bad_name(node.name?));
-    bad_root(schema).or_else(|| within(json::size(schema), names).unwrap_or_else(|fault| Some(fault.to_string())))
+    let checked = || Validator::new(schema).and_then(|_| within(json::size(schema), names));
+    bad_root(schema).or_else(|| checked().unwrap_or_else(|fault| Some(fault.to_string())))
 }
 
 fn bad_root(schema: &Value) -> Option<String> {
     match ["anyOf", "oneOf", "allOf"].into_iter().find(|keyword| schema.get(keyword).is_some()) {
         Some(keyword) => Some(format!("Common MCP clients refuse {keyword} at the root of a schema.")),
+        None if schema["properties"].as_object().is_some_and(|all| all.values().any(Value::is_boolean)) => {
+            Some("Common MCP clients refuse true or false as the schema of a parameter.".into())
+        }
         None if schema.is_null() || schema["type"] == "object" => None,
         None => Some("Common MCP clients refuse a schema whose root lacks \"type\": \"object\".".into()),
     }

@@ -28,12 +28,23 @@ pub struct Offers {
     offered: Option<BTreeMap<String, (Target, model::Tool)>>,
     /// An untagged name stays with the first tool to take it, so that it never comes to mean another.
     owners: HashMap<String, Target>,
+    /// Whether clients can take each of the present schemas, which is slow to find out.
+    usable: HashMap<String, bool>,
 }
 
 impl Offers {
     /// Says whether the client should list the tools again.
     pub fn update(&mut self, tools: &[Tool]) -> bool {
-        let mut allowed: Vec<_> = tools.iter().filter(|tool| is_offered(tool)).collect();
+        let known = std::mem::take(&mut self.usable);
+        let mut allowed: Vec<_> = tools.iter().filter(|tool| tool.rule == Some(Policy::Allow)).collect();
+        allowed.retain(|tool| {
+            let (schema, text) = (&tool.definition.input_schema, tool.definition.input_schema.to_string());
+            let verdict = known.get(&text).copied();
+            *self
+                .usable
+                .entry(text)
+                .or_insert_with(|| verdict.unwrap_or_else(|| lint::breaks_mcp_clients(schema).is_none()))
+        });
         // The choice among rivals for a name must not depend on the order of the tabs.
         allowed.sort_by_key(|&tool| (tool.definition.name.contains('.'), &tool.origin, &tool.definition.name));
         let mut offered = BTreeMap::new();
@@ -70,10 +81,6 @@ impl Offers {
         name.truncate(LONGEST_NAME - TAG_LENGTH - 1);
         format!("{name}_{:.TAG_LENGTH$x}", Sha256::digest(format!("{} {}", target.origin, target.tool)))
     }
-}
-
-fn is_offered(tool: &Tool) -> bool {
-    tool.rule == Some(Policy::Allow) && lint::breaks_mcp_clients(&tool.definition.input_schema).is_none()
 }
 
 fn describe(name: String, Tool { definition, origin, .. }: &Tool) -> model::Tool {

@@ -22,7 +22,7 @@ fn bad_arguments_are_explained() {
         (&["call", "echo", "@huge.json"], 2, "limit"),
         (&["call", "echo", "--timeout", "0"], 2, "above 0"),
         (&["call", "echo", "--as-agent", "a", "--force"], 2, "--force"),
-        (&["call", "echo"], 4, "echo"),
+        (&["call", "echo"], 4, "webmcp open"),
         (&["show", "7"], 4, "7"),
         (&["log", "status:fine"], 2, "fine"),
         (&["forget"], 2, "--all"),

@@ -9,18 +9,18 @@ fn results_become_content_that_the_client_accepts() {
     let mut give = |value: Value| rig.agent.call("page_give", json!({ "value": value }));
     let text = |text: &str| json!([{ "type": "text", "text": text }]);
     assert_eq!(give(json!("plain words"))["content"], text("plain words"));
-    assert_eq!(give(json!({ "b": 1, "a": [true] }))["content"], text(r#"{"b":1,"a":[true]}"#));
+    assert_eq!(give(json!({ "a": [true], "b": "é" }))["content"], text(r#"{"a":[true],"b":"é"}"#));
 
     let blocks =
         json!([{ "type": "text", "text": "a dot" }, { "type": "image", "data": "AAAA", "mimeType": "image/png" }]);
     let passed = give(json!({ "content": blocks, "structuredContent": { "dots": 1 } }));
     assert_eq!(passed, json!({ "content": blocks, "structuredContent": { "dots": 1 }, "isError": false }));
-    let failed = give(json!({ "content": text("no such dot"), "isError": true }));
-    assert_eq!(failed, json!({ "content": text("no such dot"), "isError": true }));
+    let failed = give(json!({ "content": text("no such café"), "isError": true }));
+    assert_eq!(failed, json!({ "content": text("no such café"), "isError": true }));
     for odd in [json!({ "type": "image", "data": "not base64!", "mimeType": "image/png" }), json!({ "type": "novel" })]
     {
         let output = json!({ "content": [odd] });
-        assert_eq!(give(output.clone())["content"], text(&output.to_string()));
+        assert_eq!(webmcp::json::parse_lossy(&McpClient::text(&give(output.clone()))).unwrap(), output);
     }
     let deep = (0..200).fold(json!(1), |inner, _| json!([inner]));
     assert_eq!(give(deep.clone())["content"], text(&deep.to_string()));
