@@ -6,11 +6,11 @@ use crate::api::{Answer, CallId, Error, Remember, Result};
 use crate::json;
 
 pub const ANSWERS: &str = "\
-a, allow        Allow once            d, deny      Deny once
-t, allow-tool   Always, this tool     deny-tool    Always, this tool
-o, allow-origin Always, this origin   deny-origin  Always, this origin
-e, edit JSON    Allow other input     deny-all     Deny all that wait
-r, result JSON  Answer in its place   error TEXT   Fail in its place";
+allow (a)  allow-tool (t)  allow-origin (o)   Allow once, or always for this tool or origin
+deny (d)   deny-tool       deny-origin        Deny once, or always for this tool or origin
+deny-all                                      Deny every waiting ask
+edit JSON (e)                                 Allow it with this input instead
+result JSON (r)   error TEXT                  Answer in the tool's place";
 
 #[derive(Debug, PartialEq)]
 pub enum Choice {

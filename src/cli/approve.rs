@@ -135,13 +135,21 @@ impl Desk {
         Ok(())
     }
 
-    async fn send(&mut self, client: &Client, id: CallId, line: &str) -> Result<()> {
+    async fn send(&mut self, client: &Client, shown: CallId, line: &str) -> Result<()> {
         let (named, choice) = answer::parse(line)?;
         let wary = std::mem::take(&mut self.wary);
+        // A person's slip in an id must not answer an ask that they have not seen.
+        let doubtful = named.map_or(wary, |named| self.typed && named != shown);
+        let id = named.unwrap_or(shown);
         let outcome = match choice {
-            Choice::DenyAll => format!("Denied {}", count(client.send(DenyAll {}).await?, "ask")),
-            Choice::One(_) if named.map_or(wary, |named| named != id) => {
-                return Err(Error::not_found(format!("That answer may be for another ask, so ask {id} still waits.")));
+            Choice::DenyAll => {
+                self.shown = None;
+                format!("Denied {}", count(client.send(DenyAll {}).await?, "ask"))
+            }
+            Choice::One(_) if doubtful => {
+                return Err(Error::not_found(format!(
+                    "That answer may be for another ask, so ask {shown} still waits."
+                )));
             }
             Choice::One(answer) => {
                 let verb = match answer {
@@ -150,13 +158,11 @@ impl Desk {
                     Answer::Result { .. } | Answer::Error { .. } => "Answered",
                 };
                 let sent = client.send(AnswerAsk { id, answer }).await;
-                if sent.as_ref().is_err_and(|error| error.code == ErrorCode::NotFound) {
-                    self.shown = None;
-                }
+                let is_over = sent.as_ref().err().is_none_or(|error| error.code == ErrorCode::NotFound);
+                self.shown.take_if(|shown| is_over && *shown == id);
                 sent.map(|()| format!("{verb} ask {id}"))?
             }
         };
-        self.shown = None;
         say(view::done(outcome));
         Ok(())
     }

@@ -19,7 +19,7 @@ use crate::json;
 /// Run a tool
 #[derive(Args)]
 #[command(after_help = "Examples:
-  webmcp call search_products '{\"query\": \"lamp\"}'
+  webmcp call search_products '{\"query\": \"mug\"}'
   webmcp call add_to_cart @item.json --origin localhost:3000
   webmcp call checkout --as-agent my-assistant")]
 pub struct CallArgs {
@@ -71,7 +71,7 @@ impl CallArgs {
 
 /// Run a logged call again, and show the difference
 #[derive(Args)]
-#[command(after_help = "Examples:\n  webmcp replay 42\n  webmcp replay 42 '{\"query\": \"desk\"}'")]
+#[command(after_help = "Examples:\n  webmcp replay 42\n  webmcp replay 42 '{\"query\": \"teapot\"}'")]
 pub struct ReplayArgs {
     /// The call's id, from `webmcp log`
     id: CallId,
@@ -113,7 +113,12 @@ impl ReplayArgs {
 
 fn difference(call: &Call, original: CallId, comparison: &Comparison) -> Text {
     let changed = |what, lines| section(BOLD, &format!("The {what} differs from call {original}'s"), view::diff(lines));
-    let same = || section(BOLD, &format!("The result is the same as call {original}'s"), view::result(call));
+    let same = || {
+        Text::new()
+            .bold(format!("The result is the same as call {original}'s"))
+            .line()
+            .then(view::result(call).indent(2))
+    };
     Text::blocks([
         changed("input", &comparison.input),
         if comparison.result.is_empty() { same() } else { changed("result", &comparison.result) },

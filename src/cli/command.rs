@@ -11,7 +11,7 @@ const AFTER_HELP: &str = "\
 Examples:
   webmcp demo
   webmcp tools
-  webmcp call search_products '{\"query\": \"lamp\"}'
+  webmcp call search_products '{\"query\": \"mug\"}'
   webmcp log
 
 Environment:

@@ -5,7 +5,7 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::fixed::LIST;
+use super::fixed::{CALL, LIST};
 use crate::api::{Call, CallStatus, Error, ErrorCode};
 
 /// The official client hangs up on a message of over 10 MiB.
@@ -42,12 +42,15 @@ pub fn of_call(mut call: Call) -> CallToolResult {
 }
 
 /// For a request that never became a call, or whose end was not seen.
-pub fn of_error(error: &Error) -> CallToolResult {
+pub fn of_error(tool: &str, error: &Error) -> CallToolResult {
     let message = match error.code {
         ErrorCode::Disconnected => "The inspector's service stopped during the request. If it was a call, the tool \
             may have run: check the page's state before you try again."
             .to_owned(),
         ErrorCode::NotFound => format!("{} Call {LIST} to see what is there now.", error.message),
+        ErrorCode::BadInput if ![LIST, CALL].contains(&tool) => {
+            format!("{}\nTo choose a page or frame, use {CALL}.", error.message)
+        }
         _ => error.message.clone(),
     };
     CallToolResult::error(vec![ContentBlock::text(message)])
@@ -86,7 +89,5 @@ fn failure(call: &Call) -> String {
         CallStatus::Error => ("The tool failed:", ""),
         _ => ("The call did not finish.", "The tool may have run: check the page's state before you try again."),
     };
-    let unsaid = call.input_problems.iter().filter(|problem| !message.contains(&problem.message));
-    let problems: String = unsaid.map(|problem| format!("input{} {}\n", problem.path, problem.message)).collect();
-    format!("{lead} {message}\n{problems}{advice}").trim_end().to_owned()
+    format!("{lead} {message}\n{advice}").trim_end().to_owned()
 }

@@ -145,9 +145,11 @@ impl ServerHandler for Server {
         let outcome = tokio::select! {
             outcome = self.dispatch(&request.name, request.arguments.unwrap_or_default(), agent) => outcome,
             () = context.ct.cancelled() => Err(Error::failed("The call was canceled.")),
-            () = self.hangup.cancelled() => Err(Error::failed("The call was canceled, as the client closed our input.")),
+            () = self.hangup.cancelled(), if request.name != fixed::LIST => {
+                Err(Error::failed("The call was canceled, as the client closed our input."))
+            }
         };
-        Ok(outcome.unwrap_or_else(|error| result::of_error(&error)).into())
+        Ok(outcome.unwrap_or_else(|error| result::of_error(&request.name, &error)).into())
     }
 
     /// Notices for the revisions of MCP that have a session.

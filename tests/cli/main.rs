@@ -5,9 +5,9 @@ mod support;
 
 mod approve;
 mod bad_input;
+mod browsers;
 mod calls;
 mod follow;
 mod log;
 mod manners;
 mod rig;
-mod shop;

@@ -45,6 +45,12 @@ fn a_name_stays_with_its_origin() {
     assert_eq!(agent.call("page_give", json!({ "value": "x" }))["isError"], true);
     agent.call(&newcomer, json!({ "value": "x" }));
     assert_eq!(rival.eval("runs"), json!(["give"]));
+
+    let _twin = chromium.open(&site.other_origin());
+    wait_until("two pages", || agent.page_tools().iter().filter(|tool| tool["name"] == "give").count() == 2);
+    assert!(McpClient::text(&agent.call(&newcomer, json!({}))).contains("use call_page_tool"));
+    let chosen = json!({ "tool": "give", "input": { "value": "x" }, "page": rival.id });
+    assert_eq!(McpClient::text(&agent.call("call_page_tool", chosen)), "x");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use anstyle::{AnsiColor, Style};
+use textwrap::WordSplitter::NoHyphenation;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 pub const PLAIN: Style = Style::new();
@@ -62,11 +63,12 @@ impl Text {
 
     /// Adds indented lines of prose, wrapped to the terminal.
     pub fn paragraph(self, indent: usize, style: Style, words: &str) -> Self {
-        let wrapped = match super::width() {
-            Some(width) => textwrap::fill(&escape_document(words), width.min(120).saturating_sub(indent).max(20)),
-            None => words.to_owned(),
-        };
-        self.then(Self::new().lines(style, &wrapped).indent(indent))
+        let wrapped = super::width().map(|width| {
+            // An address or an option stays in one piece, ready to be copied.
+            let options = textwrap::Options::new(width.min(120).saturating_sub(indent).max(20));
+            textwrap::fill(&escape_document(words), options.break_words(false).word_splitter(NoHyphenation))
+        });
+        self.then(Self::new().lines(style, wrapped.as_deref().unwrap_or(words)).indent(indent))
     }
 
     pub fn indent(self, columns: usize) -> Self {

@@ -43,17 +43,19 @@ fn status(status: CallStatus) -> Text {
 pub fn outcome(call: &Call) -> Text {
     let took = call.duration_ms.map(|ms| format!(" in {}", duration(ms))).unwrap_or_default();
     let headline = status(call.status).plain(" ").bold(&call.tool).dim(format!("{took}, call {}", call.id));
-    headline.line().then(remarks(call).indent(2))
+    headline.line().then(remarks(call))
 }
 
 fn remarks(call: &Call) -> Text {
     let mut text = Text::new();
-    if let Some(error) = &call.error {
+    if call.status == CallStatus::Invalid && !call.input_problems.is_empty() {
+        text = text.paragraph(2, RED, "The input does not match the tool's schema:");
+    } else if let Some(error) = &call.error {
         // A stack starts by repeating the message.
         let frames = error.stack.as_deref().map(|stack| stack.find("\n    at ").map_or(stack, |at| &stack[at + 1..]));
-        text = text.lines(RED, &error.message).lines(DIM, frames.unwrap_or_default());
+        text = text.paragraph(2, RED, &error.message).lines(DIM, frames.unwrap_or_default());
     }
-    text::problems(call).chain(text::notes(call)).fold(text, |text, note| text.lines(YELLOW, &note))
+    text::problems(call).chain(text::notes(call)).fold(text, |text, note| text.paragraph(2, YELLOW, &note))
 }
 
 /// What the tool returned: text as text, and anything else as JSON.

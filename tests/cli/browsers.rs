@@ -1,8 +1,9 @@
-//! The first minute: the demo, and a page of one's own.
+//! Opening and attaching, from the demo on.
 
 use serde_json::json;
 
-use crate::support::{Inspector, Outcome, eventually};
+use crate::rig::Running;
+use crate::support::{Chromium, Inspector, Outcome, Site, eventually};
 
 #[test]
 fn the_demo_is_opened_run_and_still_logged_after_a_restart() {
@@ -36,6 +37,27 @@ fn a_relative_file_is_opened_and_detach_closes_our_own_browser() {
     assert_eq!(inspector.json(&["call", "echo", r#"{"a": 1}"#])["output"], json!({ "a": 1 }));
     assert_eq!(inspector.list(&["detach"]).len(), 1);
     assert_eq!(inspector.json(&["pages"]), json!([]));
+}
+
+#[test]
+fn attach_says_when_the_browser_waits_for_consent() {
+    let inspector = Inspector::new();
+    // Like a browser that is asking its user, it takes the connection and does not answer.
+    let asking = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let endpoint = format!("ws://{}/devtools/browser/id", asking.local_addr().unwrap());
+    Running::start(inspector.command(&["attach", &endpoint])).stderr.skip_to("waiting for you to allow this in Chrome");
+}
+
+#[test]
+fn a_rule_warns_of_tools_that_it_cannot_bind() {
+    let (inspector, chromium, site) = (Inspector::new(), Chromium::start(), Site::new());
+    let mut tab = chromium.open(&site.serve("/", include_str!("tools.html")));
+    inspector.json(&["attach", &chromium.port]);
+    let warnings = |policy| inspector.run(&["rule", "set", &site.origin(), policy]).stderr;
+    assert_eq!(warnings("allow"), "");
+    assert!(warnings("deny").contains("does not bind other callers of echo"), "{}", warnings("deny"));
+    tab.send("Page.reload", json!({}));
+    eventually(|| (inspector.tool_names().len(), warnings("deny")), (6, String::new()));
 }
 
 #[test]
