@@ -98,7 +98,10 @@ fn import(store: &Store, path: &Path, progress: &Progress) -> Result<Imported> {
     let metadata = path.metadata().map_err(|cause| refuse(&cause))?;
     if !metadata.is_file() {
         return Err(refuse(&"it is not a file"));
-    }
+}
+if metadata.len() == 0 {
+return Err(refuse(&"it is empty. Export the report again"));
+}
     let file = File::open(path).map_err(|cause| refuse(&cause))?;
     let position = || (&file).stream_position().map_err(|cause| refuse(&cause));
     let share = |bytes: u64| bytes as f64 / metadata.len() as f64;

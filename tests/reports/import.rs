@@ -37,7 +37,7 @@ fn a_bad_file_names_its_line_and_changes_nothing() {
     let changed = |from, to: &str| many_calls(1, 1)[0].to_string().replace(from, to);
     for (line, cause) in [
         ("{\"uid\": ".to_owned(), "ends in the middle"),
-        ("id,tool".into(), "expected value"),
+        ("id,tool".into(), "not JSON"),
         ("{\"tools\": []}".into(), "no `uid`"),
         (changed("\"ok\"", "\"fine\""), "`status` is wrong"),
         (changed("2027-01-02T", "yesterday "), "`startedAt` is wrong"),
@@ -50,7 +50,8 @@ fn a_bad_file_names_its_line_and_changes_nothing() {
         assert_eq!(outcome.code, 2, "{outcome:?}");
         assert!(outcome.stderr.contains("bad.jsonl, line 602:") && outcome.stderr.contains(cause), "{outcome:?}");
     }
-    assert_eq!(inspector.run(&["import", "missing.json"]).code, 2);
+    write_lines(&inspector, "empty.json", &[]);
+for file in ["missing.json", "empty.json", "."] { assert_eq!(inspector.run(&["import", file]).code, 2); }
     assert_eq!(count(&inspector, ""), 0);
 }
 
