@@ -40,8 +40,11 @@ pub fn read(source: impl Read, name: &str, mut visit: impl FnMut(Call) -> Result
         }
         (Err(error), None) => {
             let cause = error.to_string();
-let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
-(place.last_text.get(), if error.is_syntax() { format!("this is not JSON ({cause})") } else { cause.into() })
+            let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
+            (
+                place.last_text.get(),
+                if error.is_syntax() { format!("this is not JSON ({cause})") } else { cause.into() },
+            )
         }
     };
     let (line, cause) = (line.max(1), super::text::clip(&cause, 300));
@@ -157,7 +160,7 @@ fn field(name: &str, text: &RawValue) -> Result<Value, String> {
     let value = if name == "input" { json::parse(text.get()) } else { json::parse_lossy(text.get()) };
     match value.map_err(|cause| format!("`{name}` cannot be read: {cause}"))? {
         version if name == "version" && !version.is_number() => Err("`version` is not a number".into()),
-version if name == "version" && version != REPORT_VERSION as f64 => Err(format!(
+        version if name == "version" && version != REPORT_VERSION as f64 => Err(format!(
             "the report has version {version}, and this WebMCP Inspector reads {REPORT_VERSION}. Upgrade it"
         )),
         value => Ok(value),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufWriter, ErrorKind, Seek};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
@@ -11,6 +11,7 @@ use tokio::runtime::Handle;
 
 use super::store::{Store, apart};
 use crate::api::{Call, Context, Error, ErrorCode, Export, Exported, Import, Imported, Result, Transfer};
+use crate::file::Draft;
 use crate::report::{self, Report};
 
 /// An import commits after this many calls or bytes, whichever comes first.
@@ -68,17 +69,13 @@ impl Transfers {
 
 async fn export(store: &Store, op: Export, progress: &Progress) -> Result<Exported> {
     let attempt = format!("Cannot write {}", op.path.display());
-    let refuse = |why: &dyn std::fmt::Display| Error::bad_input(format!("{attempt}: {why}. Choose another path."));
-    // A link is followed, not replaced.
-    let path: PathBuf = dunce::canonicalize(&op.path).unwrap_or(op.path.clone());
-    if path == store.path() || path.metadata().is_ok_and(|old| !old.is_file() || old.permissions().readonly()) {
-        return Err(refuse(&"that is not a file that a report may replace"));
+    let draft = Draft::new(&op.path, None)?;
+    if draft.target == store.path() {
+        return Err(Error::bad_input(format!("{attempt}: that is the log itself. Choose another path.")));
     }
-    let folder = path.parent().filter(|folder| folder.is_dir()).ok_or_else(|| refuse(&"its folder does not exist"))?;
-    let draft =
-        tempfile::Builder::new().prefix(".webmcp-").tempfile_in(folder).map_err(|cause| refuse(&cause.kind()))?;
+    let folder = draft.target.parent().expect("a draft lies in a folder");
 
-    let (out, keep_secrets) = (BufWriter::with_capacity(1 << 16, draft.as_file()), op.keep_secrets == Some(true));
+    let (out, keep_secrets) = (BufWriter::with_capacity(1 << 16, draft.file()), op.keep_secrets == Some(true));
     let mut report = Report::new(out, op.format, &op.filter, keep_secrets, folder).context(&attempt)?;
     let add = |call, share| progress.set(share).and_then(|()| report.add(call).context(&attempt));
     store.each(&op.filter, op.ids, add).await?;
@@ -86,8 +83,7 @@ async fn export(store: &Store, op: Export, progress: &Progress) -> Result<Export
         let code = if cause.kind() == ErrorKind::InvalidInput { ErrorCode::BadInput } else { ErrorCode::Failed };
         Error::new(code, format!("{attempt}: {cause}."))
     })?;
-    draft.as_file().sync_all().context(&attempt)?;
-    draft.persist(&path).context(&attempt)?;
+    draft.finish()?;
     Ok(exported)
 }
 
@@ -98,10 +94,10 @@ fn import(store: &Store, path: &Path, progress: &Progress) -> Result<Imported> {
     let metadata = path.metadata().map_err(|cause| refuse(&cause))?;
     if !metadata.is_file() {
         return Err(refuse(&"it is not a file"));
-}
-if metadata.len() == 0 {
-return Err(refuse(&"it is empty. Export the report again"));
-}
+    }
+    if metadata.len() == 0 {
+        return Err(refuse(&"it is empty. Export the report again"));
+    }
     let file = File::open(path).map_err(|cause| refuse(&cause))?;
     let position = || (&file).stream_position().map_err(|cause| refuse(&cause));
     let share = |bytes: u64| bytes as f64 / metadata.len() as f64;

@@ -29,8 +29,8 @@ fn a_failed_export_leaves_the_old_file_and_nothing_else() {
         ("stauts:ok", "json", "out/report", "stauts"),
         ("status:error", "evals", "out/report", "a call that succeeded"),
         ("", "json", "out/missing/report", "folder does not exist"),
-        ("", "json", "out", "may replace"),
-        ("", "json", "home/calls.sqlite", "may replace"),
+        ("", "json", "out", "may be replaced"),
+        ("", "json", "home/calls.sqlite", "the log itself"),
     ] {
         let outcome = inspector.run(&["export", filter, "--format", format, "-o", path]);
         assert!(outcome.code == 2 && outcome.stderr.contains(cause), "{outcome:?}");

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::support::Inspector;
+use crate::support::{Inspector, eventually, wait_until};
 use crate::{count, imported_calls, many_calls, sample_calls, with_calls, write_lines};
 
 #[test]
@@ -51,7 +51,9 @@ fn a_bad_file_names_its_line_and_changes_nothing() {
         assert!(outcome.stderr.contains("bad.jsonl, line 602:") && outcome.stderr.contains(cause), "{outcome:?}");
     }
     write_lines(&inspector, "empty.json", &[]);
-for file in ["missing.json", "empty.json", "."] { assert_eq!(inspector.run(&["import", file]).code, 2); }
+    for file in ["missing.json", "empty.json", "."] {
+        assert_eq!(inspector.run(&["import", file]).code, 2);
+    }
     assert_eq!(count(&inspector, ""), 0);
 }
 
@@ -68,4 +70,18 @@ fn a_value_nested_to_the_limit_survives_every_format() {
             json!({ "calls": 1, "redactions": 2 })
         );
     }
+}
+
+#[test]
+fn a_long_import_shows_its_progress_and_is_undone_if_its_client_leaves() {
+    let inspector = with_calls(&sample_calls());
+    write_lines(&inspector, "long.jsonl", &many_calls(30_000, 1));
+    let mut import = inspector.spawn(&["import", "long.jsonl"]);
+    wait_until("some calls to arrive", || {
+        let status = inspector.json(&["status"]);
+        status["log"]["calls"].as_u64() > Some(5) && status["transfers"][0]["progress"].as_f64() > Some(0.0)
+    });
+    import.kill().unwrap();
+    import.wait().unwrap();
+    eventually(|| count(&inspector, ""), 5);
 }

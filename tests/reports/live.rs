@@ -16,6 +16,8 @@ const PAGE: &str = r#"<script>
   window.pause = () => new Promise((resume) => setTimeout(resume));
 </script>"#;
 
+const HAS_TOOLS: &str = "context.getTools().then((tools) => tools.length === 2)";
+
 pub struct Shop {
     pub tab: Tab,
     browser: Chromium,
@@ -26,7 +28,7 @@ impl Shop {
     pub fn open() -> Self {
         let (browser, site) = (Chromium::start(), Site::new());
         let mut tab = browser.open(&site.serve("/", PAGE));
-        tab.wait("context.getTools().then((tools) => tools.length === 2)");
+        tab.wait(HAS_TOOLS);
         Self { tab, browser, site }
     }
 
@@ -59,16 +61,24 @@ fn a_teammate_replays_imported_calls_but_never_a_redacted_value() {
 }
 
 #[test]
-fn the_console_snippet_sends_the_logged_input_natively_and_through_a_polyfill() {
-    let mut shop = Shop::open();
+fn the_console_snippet_sends_the_logged_input_natively_and_through_polyfills() {
     let input = json!({ "__proto__": { "a": 1 }, "text": "`${x}` \"); throw 1 // \u{2028}\u{202e}" });
     let snippet =
         webmcp::report::snippets(&Call { tool: "echo".into(), input: input.clone(), ..Call::default() }).console;
-    let polyfill = "const document = {}, navigator = { modelContext: {
-        getTools: () => [{ name: 'echo' }], executeTool: (_, json) => received.push(JSON.stringify(JSON.parse(json))),
-    } };";
-    for scope in ["", polyfill] {
-        shop.tab.eval(&format!("(async () => {{ {scope} {snippet} }})()"));
+    let check = |tab: &mut Tab| {
+        tab.eval(&format!("(async () => {{ {snippet} }})()"));
+        assert_eq!(tab.eval("received"), json!([input.to_string()]));
+    };
+    let mut shop = Shop::open();
+    check(&mut shop.tab);
+
+    let without_webmcp = Chromium::start_with(&[]);
+    for package in ["webmcp-polyfill", "global"] {
+        let path = format!("{}/node_modules/@mcp-b/{package}/dist/index.iife.js", env!("CARGO_MANIFEST_DIR"));
+        let script = shop.site.serve(&format!("/{package}.js"), &std::fs::read_to_string(path).expect("run `npm ci`"));
+        let mut tab =
+            without_webmcp.open(&shop.site.serve("/polyfilled", &format!("<script src={script}></script>{PAGE}")));
+        tab.wait(HAS_TOOLS);
+        check(&mut tab);
     }
-    assert_eq!(shop.tab.eval("received"), json!([input.to_string(), input.to_string()]));
 }

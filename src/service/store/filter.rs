@@ -155,7 +155,10 @@ fn term(token: &Token, now: Time) -> Result<Term, String> {
             return Err("it has no letter or digit to search for. Remove it".into());
         }
         let is_number = words.trim_end_matches(|letter: char| letter.is_ascii_digit()).ends_with(' ');
-        return Ok(Term { negated: token.negated, test: Test::Words { words, whole: quoted || is_number } });
+        // `c++` must not find every word that starts with c.
+        let has_ended = value.ends_with(|letter: char| letter.is_ascii_punctuation() && !"*_-".contains(letter));
+        let whole = quoted || is_number || has_ended;
+        return Ok(Term { negated: token.negated, test: Test::Words { words, whole } });
     };
     let (field, hint) = choose(&FIELDS, field).map_err(|fix| format!("{fix}. To search for this text, quote it"))?;
     let values: Vec<_> = if quoted { vec![value] } else { value.split(',').collect() };

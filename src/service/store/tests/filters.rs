@@ -26,6 +26,8 @@ async fn origins_match_whole_and_words_match_from_their_start() {
         ("\"sto\"", &[]),
         ("-sto note", &[3, 4, 5]),
         ("cafe", &[3]),
+        ("c++", &[]),
+        ("3", &[]),
         ("CRÈ", &[3]),
         ("タワー", &[4]),
         ("https://b.test/x 12:30", &[5]),
