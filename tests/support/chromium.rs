@@ -162,7 +162,7 @@ impl Tab {
         wait_until(expression, || self.try_eval(expression) == Ok(true.into()));
     }
 
-    fn try_eval(&mut self, expression: &str) -> Result<Value, Value> {
+    pub fn try_eval(&mut self, expression: &str) -> Result<Value, Value> {
         let params =
             json!({ "expression": expression, "awaitPromise": true, "returnByValue": true, "userGesture": true });
         let id = self.cdp.post(Some(&self.session), "Runtime.evaluate", params);

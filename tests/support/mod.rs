@@ -6,14 +6,18 @@
 mod chromium;
 mod inspector;
 mod mcp;
+mod person;
 mod site;
+mod stage;
 
 use std::time::{Duration, Instant};
 
 pub use chromium::{Cdp, Chromium, Tab};
 pub use inspector::{Inspector, Outcome};
 pub use mcp::{McpClient, Pending};
+pub use person::Person;
 pub use site::Site;
+pub use stage::{Stage, execute_in_page, register, tool_script};
 
 /// Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(60);

@@ -1,0 +1,189 @@
+use serde_json::json;
+
+use crate::support::*;
+
+fn nest(stage: &Stage) -> Tab {
+    let (site, other) = (&stage.site, stage.site.other_origin());
+    site.serve("/same", &tool_script("same"));
+    site.serve("/nested", &tool_script("nested"));
+    site.serve("/sandboxed", &tool_script("sandboxed"));
+    site.serve("/popup", &tool_script("popup"));
+    site.serve(
+        "/cross",
+        &format!("{}<iframe allow=tools src={}/nested></iframe>", tool_script("cross"), site.origin()),
+    );
+    let frames = format!(
+        "<iframe src=/same></iframe><iframe allow=tools src={other}/cross></iframe>
+         <iframe srcdoc='{}<form toolname=inline_form tooldescription=d></form>'></iframe>
+         <iframe sandbox=allow-scripts allow=tools src=/sandboxed></iframe>",
+        tool_script("inline").replace('\'', "&#39;"),
+    );
+    let mut tab = stage.open("/", &(tool_script("top") + &frames));
+    tab.eval("window.popup = open('/popup'), 0");
+    tab.wait("popup.location.pathname === '/popup' && popup.document.readyState === 'complete'");
+    tab
+}
+
+const NESTED: [&str; 8] = ["cross", "inline", "inline_form", "nested", "popup", "same", "sandboxed", "top"];
+
+fn assert_each_runs_under_its_origin(stage: &Stage) {
+    let (origin, other) = (stage.site.origin(), stage.site.other_origin());
+    for name in NESTED.into_iter().filter(|name| *name != "inline_form") {
+        let expected = if name == "cross" {
+            &other
+        } else if name == "sandboxed" {
+            "null"
+        } else {
+            &origin
+        };
+        let call = stage.call(name, json!({}), &[]);
+        assert_eq!((&call["output"], &call["origin"]), (&json!(name), &json!(expected)), "{call}");
+    }
+    assert_eq!(stage.tool("inline_form")["kind"], "form");
+}
+
+#[test]
+fn frames_that_load_after_attaching_are_listed_under_their_origins() {
+    let stage = Stage::attached();
+    let mut tab = nest(&stage);
+    stage.expect_tools(&NESTED);
+    assert_each_runs_under_its_origin(&stage);
+    assert!(stage.inspector.list(&["tools"]).iter().all(|tool| tool["ungated"].is_null()));
+
+    tab.eval("popup.close(); document.querySelectorAll('iframe').forEach((frame) => frame.remove())");
+    stage.expect_tools(&["top"]);
+}
+
+#[test]
+fn frames_that_loaded_before_attaching_are_listed_as_soon_as_attach_returns() {
+    let stage = Stage::unattached(Chromium::start());
+    let _tab = nest(&stage);
+    stage.attach();
+    assert_eq!(stage.inspector.tool_names(), NESTED);
+    assert_each_runs_under_its_origin(&stage);
+    assert_eq!(stage.tool("same")["ungated"]["reloadHelps"], true);
+}
+
+#[test]
+fn history_leaves_neither_stale_nor_missing_tools() {
+    let stage = Stage::attached();
+    stage.site.serve("/next", &tool_script("next"));
+    stage.site.serve_with("/moved", 302, &[("Location", &format!("{}/next", stage.site.other_origin()))], "");
+    let mut tab = nest(&stage);
+    tab.eval("popup.close(); popup = null");
+    let all: Vec<_> = NESTED.into_iter().filter(|name| *name != "popup").collect();
+    stage.expect_tools(&all);
+
+    tab.eval("history.pushState(0, '', '/route'); location.hash = 'part'");
+    eventually(|| stage.tool("top")["url"].clone(), format!("{}/route#part", stage.site.origin()));
+    assert_eq!(stage.inspector.tool_names(), all);
+
+    tab.eval("window.cached = true; location = '/moved'");
+    stage.expect_tools(&["next"]);
+    assert_eq!(stage.tool("next")["origin"], stage.site.other_origin());
+    tab.eval("history.back()");
+    tab.wait("window.cached === true");
+    stage.expect_tools(&all);
+    assert_eq!(stage.call("same", json!({}), &[])["output"], "same");
+
+    stage.site.serve("/route", &tool_script("reloaded"));
+    tab.send("Page.reload", json!({}));
+    stage.expect_tools(&["reloaded"]);
+    tab.close();
+    stage.expect_tools(&[]);
+}
+
+#[test]
+fn a_prerendered_page_shows_its_tools_only_once_it_is_shown() {
+    // A test's own CDP session would turn prerendering off, so tools drive this page.
+    let (inspector, site) = (Inspector::new(), Site::new());
+    let report = "new BroadcastChannel('c').postMessage(document.prerendering)";
+    let activation = register("next", "return performance.getEntriesByType('navigation')[0].activationStart > 0");
+    site.serve("/next", &format!("<script>{activation}{report}</script>"));
+    let tools =
+        register("prerendered", "return heard") + &register("go", "setTimeout(() => location = '/next'); return 1");
+    let page = format!(
+        "<script>const heard = new Promise((hear) => new BroadcastChannel('c').onmessage = (event) => hear(event.data)); {tools}</script>
+         <script type=speculationrules>{{\"prerender\": [{{\"urls\": [\"/next\"]}}]}}</script>"
+    );
+    inspector.json(&["open", &site.serve("/", &page), "--headless"]);
+    assert_eq!(inspector.json(&["call", "prerendered"])["output"], true);
+    assert_eq!(inspector.tool_names(), ["go", "prerendered"]);
+    inspector.json(&["call", "go"]);
+    eventually(|| inspector.tool_names(), ["next"]);
+    assert_eq!(inspector.json(&["call", "next"])["output"], true);
+    assert_eq!(inspector.list(&["pages"]).len(), 1);
+}
+
+#[test]
+fn a_crash_loses_the_tools_and_the_calls_until_a_reload() {
+    let stage = Stage::attached();
+    let mut tab = stage.open("/", &format!("<script>{}</script>", register("hang", "await new Promise(() => {})")));
+    stage.expect_tools(&["hang"]);
+    let call = stage.inspector.spawn(&["call", "hang", "--json"]);
+    eventually(|| stage.log(), ["hang user running"]);
+    tab.cdp.post(Some(&tab.session), "Page.crash", json!({}));
+    assert_eq!(Outcome::of(call).json()["status"], "lost");
+    stage.expect_tools(&[]);
+    assert!(stage.inspector.list(&["pages"]).iter().any(|page| page["state"] == "crashed"));
+    tab.send("Page.reload", json!({}));
+    stage.expect_tools(&["hang"]);
+}
+
+#[test]
+fn a_call_runs_in_the_chosen_page_or_not_at_all() {
+    let stage = Stage::attached();
+    let page = format!("<script>{}</script>", register("count", "return window.runs = (window.runs ?? 0) + 1"));
+    let (mut first, mut second) = (stage.open("/", &page), stage.open("/", &page));
+    stage.expect_tools(&["count", "count"]);
+    let ambiguous = stage.inspector.run(&["call", "count"]);
+    assert!(
+        ambiguous.code == 2 && ambiguous.stderr.contains(&first.id) && ambiguous.stderr.contains(&second.id),
+        "{ambiguous:?}"
+    );
+    stage.call("count", json!({}), &["--page", &second.id]);
+    assert_eq!((first.eval("window.runs"), second.eval("window.runs")), (json!(null), json!(1)));
+
+    // The next document has a tool of the same name, and is on its way when the call is made.
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    second.eval(&format!("location = 'http://{}/'", server.local_addr().unwrap()));
+    let mut requests = server.incoming().map(Result::unwrap);
+    let mut request = requests.next().unwrap();
+    let call = stage.inspector.spawn(&["call", "count", "--page", &second.id, "--json"]);
+    eventually(|| stage.log().len(), 2);
+    let response =
+        format!("HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: {}\r\n\r\n{page}", page.len());
+    std::io::Write::write_all(&mut request, response.as_bytes()).unwrap();
+    assert_eq!(Outcome::of(call).json()["status"], "lost");
+    second.wait("location.hostname === '127.0.0.1' && document.readyState === 'complete'");
+    assert_eq!(second.eval("window.runs"), json!(null));
+}
+
+#[test]
+fn a_tool_shows_what_cdp_leaves_out_and_its_history() {
+    let stage = Stage::attached();
+    let mut tab = stage.open(
+        "/",
+        "<script>
+        function offer(description) {
+          window.controller?.abort();
+          controller = new AbortController();
+          const tool = { name: 't', title: 'Title', description, outputSchema: { type: 'string' }, execute() {} };
+          tool.annotations = { readOnlyHint: true, readonlyhint: true };
+          return document.modelContext.registerTool(tool, { signal: controller.signal, exposedTo: ['https://partner.test'] });
+        }
+        offer('one')</script><form toolname=f tooltitle='Form title' tooldescription=d></form>",
+    );
+    eventually(|| stage.tool("f")["title"].clone(), "Form title");
+    let tool = stage.tool("t");
+    assert_eq!((&tool["title"], &tool["exposedTo"]), (&json!("Title"), &json!(["https://partner.test"])));
+    assert_eq!(tool["annotations"], json!({"readOnlyHint": true, "readonlyhint": true}));
+    assert_eq!((&tool["source"][0]["function"], &tool["source"][0]["line"]), (&json!("offer"), &json!(7)));
+    assert_eq!((&tool["outputSchema"], &tool["changedAt"]), (&json!({"type": "string"}), &json!(null)));
+
+    tab.eval("offer('two').then(() => controller.abort())");
+    stage.expect_tools(&["f"]);
+    let page = stage.inspector.list(&["pages"]).into_iter().find(|page| page["id"] == tab.id).unwrap();
+    let history = page["frames"][0]["history"].as_array().unwrap().iter().filter(|change| change["tool"] == "t");
+    assert_eq!(history.map(|change| &change["change"]).collect::<Vec<_>>(), ["came", "changed", "went"]);
+}
