@@ -97,13 +97,13 @@ fn history_leaves_neither_stale_nor_missing_tools() {
 fn a_prerendered_page_shows_its_tools_only_once_it_is_shown() {
     // A test's own CDP session would turn prerendering off, so tools drive this page.
     let (inspector, site) = (Inspector::new(), Site::new());
-    let report = "new BroadcastChannel('c').postMessage(document.prerendering)";
+    let report = "localStorage.prerendering ??= document.prerendering";
     let activation = register("next", "return performance.getEntriesByType('navigation')[0].activationStart > 0");
     site.serve("/next", &format!("<script>{activation}{report}</script>"));
     let tools =
         register("prerendered", "return heard") + &register("go", "setTimeout(() => location = '/next'); return 1");
     let page = format!(
-        "<script>const heard = new Promise((hear) => new BroadcastChannel('c').onmessage = (event) => hear(event.data)); {tools}</script>
+        "<script>const heard = new Promise((hear) => setInterval(() => localStorage.prerendering && hear(localStorage.prerendering), 20)); {tools}</script>
          <script type=speculationrules>{{\"prerender\": [{{\"urls\": [\"/next\"]}}]}}</script>"
     );
     inspector.json(&["open", &site.serve("/", &page), "--headless"]);

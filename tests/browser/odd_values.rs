@@ -11,14 +11,15 @@ fn odd_values_drop_neither_a_message_nor_the_connection() {
         const nest = (depth) => depth ? { a: nest(depth - 1) } : 'core';
         const offer = (name, execute, more) => document.modelContext.registerTool({ name, description: 'd', execute, ...more });
         offer('cut', () => 'cut \ud83d', { description: 'half \ud83d', title: '\udc00' });
-        offer('deep', () => nest(250), { inputSchema: nest(200) });
+        offer('deep', () => nest(250));
+        offer('deep_schema', () => 1, { inputSchema: nest(200) });
         offer('large', ({ megabytes }) => 'x'.repeat(megabytes * 1e6));
         offer('list', () => 1, { inputSchema: ['not', 'a', 'schema'] });
         offer('nonsense', () => 1, { inputSchema: { type: 7, required: 'all' } });
         offer('size', (input) => JSON.stringify(input).length);
         </script>"#,
     );
-    stage.expect_tools(&["cut", "deep", "large", "list", "nonsense", "size"]);
+    stage.expect_tools(&["cut", "deep", "deep_schema", "large", "list", "nonsense", "size"]);
     assert_eq!(stage.tool("cut")["description"], "half \u{fffd}");
     assert_eq!(stage.call("cut", json!({}), &[])["output"], "cut \u{fffd}");
     assert_eq!(stage.call("deep", json!({}), &[])["output"].pointer(&"/a".repeat(250)).unwrap(), "core");

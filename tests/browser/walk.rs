@@ -22,7 +22,7 @@ const FRAME: &str = "<body><script>
   const tell = (target, order) => new Promise((resolve) => {
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = (event) => resolve(event.data);
-    setTimeout(resolve, 1000, ['a frame that is loading']);
+    setTimeout(resolve, 1000, ['no answer from a frame of ' + document.body.innerHTML.split('</' + 'script>')[1]]);
     target.postMessage(order, '*', [port2]);
   });
   const all = () => [window, ...Array.from(window)];

@@ -9,6 +9,8 @@ use tempfile::TempDir;
 
 use super::{PATIENCE, wait_for, wait_until};
 
+const LOADED: &str = "location.href !== 'about:blank' && document.readyState === 'complete'";
+
 /// A headless browser that the inspector did not launch.
 pub struct Chromium {
     process: Child,
@@ -47,9 +49,9 @@ impl Chromium {
     /// Opens a tab, with a CDP client of its own, and waits until the page has loaded.
     pub fn open(&self, url: &str) -> Tab {
         let mut cdp = self.cdp();
-        let target = cdp.send(None, "Target.createTarget", json!({ "url": "about:blank" }));
+        let target = cdp.send(None, "Target.createTarget", json!({ "url": url }));
         let mut tab = cdp.attach(target["targetId"].as_str().unwrap());
-        tab.go(url);
+        tab.wait(LOADED);
         tab
     }
 
@@ -147,7 +149,7 @@ impl Tab {
 
     pub fn go(&mut self, url: &str) {
         self.send("Page.navigate", json!({ "url": url }));
-        self.wait("location.href !== 'about:blank' && document.readyState === 'complete'");
+        self.wait(LOADED);
     }
 
     /// Evaluates JavaScript, awaiting a promise; a throw fails the test.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use chromiumoxide::cdp::browser_protocol::{audits, dom, network, page, target};
 use chromiumoxide::cdp::js_protocol::runtime;
+use futures::FutureExt;
 use serde_json::Value;
 
 use super::Browser;
@@ -15,12 +16,15 @@ impl Browser {
     pub(super) fn do_chore(self: &Arc<Self>, session: &str, chore: Chore) {
         let connection = &self.connection;
         match chore {
-            Chore::WatchTab => connection.post_for(Purpose::Ready, session, auto_attach(&["page", "webview"])),
+            Chore::WatchTab => connection.post_for(Purpose::Ready, session, auto_attach(None)),
             Chore::WatchFrames => self.watch_frames(session),
             Chore::Resume => connection.post(session, runtime::RunIfWaitingForDebuggerParams::default()),
-            Chore::Dismiss => {
-                connection.post(session, runtime::RunIfWaitingForDebuggerParams::default());
-                connection.post(ROOT, target::DetachFromTargetParams::builder().session_id(session.to_owned()).build());
+            Chore::Dismiss { parent } => {
+                let resumed = connection.request(session, runtime::RunIfWaitingForDebuggerParams::default());
+                let detach = target::DetachFromTargetParams::builder().session_id(session.to_owned()).build();
+                let browser = self.clone();
+                // A session would keep a service worker from ever stopping.
+                tokio::spawn(resumed.map(move |_| browser.connection.post(&parent, detach)));
             }
             Chore::Forget => connection.forget(session),
             Chore::Reconnect(contexts) => {
@@ -59,7 +63,8 @@ impl Browser {
 
     fn watch_frames(&self, session: &str) {
         let connection = &self.connection;
-        connection.post(session, auto_attach(&["iframe"]));
+        // Workers too, only to dismiss them: one that a filter leaves out would wait for us for ever.
+        connection.post(session, auto_attach(None));
         connection.post(session, page::EnableParams::default());
         connection.post_for(Purpose::FrameTree, session, page::GetFrameTreeParams::default());
         connection.post(session, runtime::EnableParams::default());
@@ -86,11 +91,11 @@ impl Browser {
     }
 }
 
-/// New targets of these types wait for our set-up before they run anything.
-pub fn auto_attach(types: &[&str]) -> target::SetAutoAttachParams {
-    let filter: Vec<_> = types.iter().map(|name| target::FilterEntry::builder().r#type(*name).build()).collect();
+/// New targets wait for our set-up before they run anything.
+pub fn auto_attach(only: Option<&str>) -> target::SetAutoAttachParams {
+    let filter = only.map(|kind| target::TargetFilter::new([target::FilterEntry::builder().r#type(kind).build()]));
     let mut params = target::SetAutoAttachParams::new(true, true);
-    (params.flatten, params.filter) = (Some(true), Some(target::TargetFilter::new(filter)));
+    (params.flatten, params.filter) = (Some(true), filter);
     params
 }
 

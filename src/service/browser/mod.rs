@@ -26,7 +26,7 @@ use self::connection::{Connection, ROOT};
 pub use self::invoke::Readiness;
 use self::model::Effect;
 pub use self::model::{Frame, Model};
-pub use self::notice::{Invocation, Notice, Offer, Outcome, Place};
+pub use self::notice::{Departure, Invocation, Notice, Offer, Outcome, Place};
 pub use self::probe::{Probe, Release, Returned};
 use self::reach::Transport;
 use super::gate::Gatekeeper;
@@ -70,7 +70,7 @@ impl Browser {
     pub async fn begin(&self) -> Result<String, String> {
         let version = self.connection.request(ROOT, GetVersionParams::default());
         // Through tabs, as a client that attaches straight to pages turns prerendering off.
-        self.connection.request(ROOT, chores::auto_attach(&["tab"])).await?;
+        self.connection.request(ROOT, chores::auto_attach(Some("tab"))).await?;
         Ok(version.await?["product"].as_str().unwrap_or_default().into())
     }
 

@@ -44,6 +44,7 @@ pub enum Notice {
     /// The page itself asked for a navigation of this frame.
     Leaving {
         frame: String,
+        by: Departure,
     },
     DocumentGone {
         document: String,
@@ -62,6 +63,13 @@ pub enum Notice {
         request: String,
         status: Result<u16, String>,
     },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Departure {
+    Form,
+    Script,
+    Other,
 }
 
 /// A document, and the way to reach it.

@@ -62,7 +62,7 @@ pub enum Event {
     #[serde(rename = "Page.frameDetached")]
     FrameDetached { frame_id: String },
     #[serde(rename = "Page.frameRequestedNavigation")]
-    NavigationRequested { frame_id: String, disposition: Option<String> },
+    NavigationRequested { frame_id: String, reason: Option<String>, disposition: Option<String> },
     #[serde(rename = "Page.frameStartedNavigating")]
     NavigationStarted { frame_id: String, navigation_type: Option<String> },
     #[serde(rename = "Page.frameNavigated")]

@@ -17,7 +17,7 @@ use tokio::sync::oneshot;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::activity::PageWatch;
-use super::browser::{Browser, Invocation, Offer, Place, Returned};
+use super::browser::{Browser, Departure, Invocation, Offer, Place, Returned};
 use super::clients::Client;
 use super::store::Store;
 use super::{Service, Shared};
@@ -55,6 +55,8 @@ struct Live {
     invocation: Option<Invocation>,
     /// Set while the page's gate holds it.
     hold: Option<u64>,
+    /// How its page began to navigate while it ran.
+    departure: Option<Departure>,
     began: Instant,
     /// When the tool was let run.
     released: Option<Instant>,
@@ -104,6 +106,7 @@ impl Live {
             own: None,
             invocation: None,
             hold: None,
+            departure: None,
             began: Instant::now(),
             released: None,
             timer: None,

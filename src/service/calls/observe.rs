@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Desk, Live};
 use crate::api::{CallId, CallStatus, Caller, PageState, Policy, Verdict};
-use crate::service::browser::{Browser, Invocation, Model, Notice, Offer, Place, Release};
+use crate::service::browser::{Browser, Departure, Invocation, Model, Notice, Offer, Place, Release};
 use crate::service::{Service, Shared};
 
 /// The browser answers a call that navigated once the next page has loaded, or never.
@@ -50,12 +50,13 @@ impl Desk<'_> {
                 let id = *self.table.by_invocation.get(&invocation)?;
                 self.respond(id, outcome)?;
             }
-            Notice::Leaving { frame } => {
+            Notice::Leaving { frame, by } => {
                 // A frame's call can also navigate the whole page.
                 for id in
                     self.ids(|live| live.released.is_some() && (live.place.frame == frame || live.place.page == frame))
                 {
-                    self.table.live.get_mut(&id)?.edit().navigated = true;
+                    let live = self.table.live.get_mut(&id)?;
+                    (live.departure, live.edit().navigated) = (Some(by), true);
                 }
             }
             Notice::DocumentGone { document } => {
@@ -181,9 +182,16 @@ impl Desk<'_> {
         if !live.call.navigated {
             return self.stop(id, CallStatus::Lost, lost);
         }
-        // Nobody is left to answer for a polyfill, or for a frame that went with the navigation.
-        let frame_is_gone = !browser.model().frames.contains_key(&live.place.frame);
+        // The browser answers for a navigation that it traces to a CDP client's call. It has no word for a caller
+        // that left with the page, for a polyfill, for a frame that has gone or for a submission that we held.
         let is_polyfilled = matches!(live.invocation, Some(Invocation::Polyfilled { .. }));
+        let may_go_unanswered =
+            live.own.is_none() || is_polyfilled || !browser.model().frames.contains_key(&live.place.frame);
+        let caused_it = match live.departure {
+            Some(Departure::Form) if live.is_form() => true,
+            Some(Departure::Form | Departure::Script) => may_go_unanswered && !live.call.awaits_person,
+            _ => false,
+        };
         let loaded = async move {
             let is_loaded = |model: &Model| (model.page_state(&page) != Some(PageState::Loading)).then_some(());
             let _ = tokio::time::timeout(LOAD_PATIENCE, browser.until(is_loaded)).await;
@@ -192,11 +200,7 @@ impl Desk<'_> {
             }
         };
         self.set_timer(id, loaded, move |desk| {
-            let _ = if is_polyfilled || frame_is_gone {
-                desk.succeed(id, Value::Null)
-            } else {
-                desk.stop(id, CallStatus::Lost, lost)
-            };
+            let _ = if caused_it { desk.succeed(id, Value::Null) } else { desk.stop(id, CallStatus::Lost, lost) };
         });
         Some(())
     }

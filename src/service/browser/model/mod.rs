@@ -15,7 +15,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 pub use self::document::{Document, Entry, MAX_TOOLS, Via};
-use super::notice::Notice;
+use super::notice::{Departure, Notice};
 use super::probe::Facts;
 use super::protocol::{Event, FrameTree, Reply, Target};
 use crate::api::{CallId, PageEvent};
@@ -58,7 +58,9 @@ pub enum Chore {
     WatchFrames,
     Resume,
     /// For a target that is none of our business, such as a worker.
-    Dismiss,
+    Dismiss {
+        parent: String,
+    },
     Forget,
     /// For a page that is back from the cache, with its frames' contexts.
     Reconnect(Vec<String>),
@@ -181,9 +183,14 @@ impl Model {
                 Some(())
             }
             Event::FrameDetached { frame_id } => self.detach_frame(session, &frame_id),
-            Event::NavigationRequested { frame_id, disposition } => {
+            Event::NavigationRequested { frame_id, reason, disposition } => {
                 let here = disposition.is_none_or(|disposition| disposition == "currentTab");
-                here.then(|| self.notify(Notice::Leaving { frame: frame_id }))
+                let by = match reason.as_deref().unwrap_or_default() {
+                    "formSubmissionGet" | "formSubmissionPost" => Departure::Form,
+                    "scriptInitiated" | "reload" => Departure::Script,
+                    _ => Departure::Other,
+                };
+                here.then(|| self.notify(Notice::Leaving { frame: frame_id, by }))
             }
             Event::NavigationStarted { frame_id, navigation_type } => self.start_navigation(&frame_id, navigation_type),
             Event::Navigated { frame, r#type } => {

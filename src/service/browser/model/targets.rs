@@ -10,7 +10,7 @@ impl Model {
             "page" | "webview" if !target.url.starts_with("devtools://") => Some(target.target_id.clone()),
             "iframe" => self.sessions.get(parent)?.page.clone(),
             _ => {
-                self.send(&id, Chore::Dismiss);
+                self.send(&id, Chore::Dismiss { parent: parent.into() });
                 return None;
             }
         };
@@ -38,6 +38,7 @@ impl Model {
     }
 
     pub(super) fn detach(&mut self, id: &str) -> Option<()> {
+        self.send(id, Chore::Forget);
         let session = self.sessions.remove(id)?;
         let children = self.sessions.iter().filter(|(_, child)| child.parent == id).map(|(child, _)| child.clone());
         for child in children.collect::<Vec<_>>() {
@@ -45,7 +46,6 @@ impl Model {
         }
         self.remove_frames(|frame| frame.session == id);
         self.pages.shift_remove(&session.target);
-        self.send(id, Chore::Forget);
         self.changed()
     }
 

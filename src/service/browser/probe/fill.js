@@ -123,9 +123,10 @@ export function endAsCall({ form, events, submission }) {
     if (verdict.is !== "run" || !isBeingCalled(form)) return held.reject(new Error("Denied by WebMCP Inspector."));
     acting("pass", () => {
       for (const { field, after } of filled) write(field, after);
-      for (const [target, event] of ofCall) target.dispatchEvent(event);
+      for (const [target, event] of ofCall) if (event.type !== "toolactivated") target.dispatchEvent(event);
       if (submission) requestSubmit.call(form, submission.submitter);
       else submitButtonOf(form)?.focus();
+      for (const [target, event] of ofCall) if (event.type === "toolactivated") target.dispatchEvent(event);
     });
   });
 }
