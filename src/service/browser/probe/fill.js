@@ -124,8 +124,9 @@ export function endAsCall({ form, events, submission }) {
     acting("pass", () => {
       for (const { field, after } of filled) write(field, after);
       for (const [target, event] of ofCall) if (event.type !== "toolactivated") target.dispatchEvent(event);
-      if (submission) requestSubmit.call(form, submission.submitter);
-      else submitButtonOf(form)?.focus();
+      // A handler may have submitted the form, and a second submission would cut the caller off from the answer.
+      if (!submission) submitButtonOf(form)?.focus();
+      else if (isBeingCalled(form)) requestSubmit.call(form, submission.submitter);
       for (const [target, event] of ofCall) if (event.type === "toolactivated") target.dispatchEvent(event);
     });
   });

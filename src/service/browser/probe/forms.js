@@ -25,6 +25,8 @@ let clicked;
 export function guardForms(native) {
   modelContext = native;
   listen(window);
+  // Listeners of `modelContext` run in the order that they were added, capturing or not.
+  listenForActivation();
 }
 
 /** Begins the work that only a frame under a rule needs. */
@@ -36,7 +38,6 @@ export function armForms() {
   armed = true;
   findOpenRoots(document);
   if (!fill) watchFields(toolForms());
-  if (toolForms().length > 0) listenForActivation();
 }
 
 /**
