@@ -9,7 +9,12 @@ export default defineConfig(
   js.configs.recommended,
   { rules: { eqeqeq: ["error", "smart"] } },
   { files: ["**/*.{ts,tsx}"], extends: [typescript.configs.recommended] },
-  { files: ["ui/src/**/*.{ts,tsx}"], extends: [reactHooks.configs.flat.recommended] },
+  {
+    files: ["ui/src/**/*.{ts,tsx}"],
+    extends: [reactHooks.configs.flat.recommended],
+    // The first is for the React Compiler, which is not used. The second takes a look-up in a table for a new component.
+    rules: { "react-hooks/incompatible-library": "off", "react-hooks/static-components": "off" },
+  },
   { files: ["demo/**/*.js", "src/**/*.js", "kit/**/*.js", "tests/**/*.js", "benches/**/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["*.js", "kit/test/**/*.js", "tests/**/*.js", "benches/**/*.js", "scripts/**/*.js"], languageOptions: { globals: globals.node } },
 );

@@ -177,7 +177,7 @@ fn describe(ask: &Call, behind: usize) -> Text {
         field("Caller", view::caller(&ask.caller)),
         field("Tool", Text::new().bold(&ask.tool)),
         field("Hints", if hints.is_empty() { "none".into() } else { Text::new().styled(MAGENTA, hints) }),
-        field("Input", view::value(&ask.input)),
+        view::section(DIM, "Input", view::value(&ask.input)),
         problems.map(|problem| Text::new().styled(YELLOW, problem).line()).collect(),
     ];
     let heading = Text::new().line().styled(YELLOW.bold(), format!("Ask {}", ask.id)).dim(more).line();
