@@ -1,0 +1,89 @@
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use crate::support::{Inspector, Outcome, Site, eventually};
+use crate::{go_shopping, serve_demo, write};
+
+fn findings(outcome: &Outcome) -> BTreeSet<String> {
+    let findings = outcome.json().as_array().unwrap().clone();
+    findings.iter().map(|f| format!("{} {}", f["rule"].as_str().unwrap(), f["tool"].as_str().unwrap_or("-"))).collect()
+}
+
+#[test]
+fn the_demo_shop_has_no_findings_before_or_after_use() {
+    let inspector = Inspector::new();
+    inspector.json(&["demo", "--headless"]);
+    assert_eq!(inspector.json(&["lint"]), json!([]));
+    go_shopping(&inspector);
+    assert_eq!(inspector.json(&["lint"]), json!([]));
+}
+
+#[test]
+fn each_mistake_of_the_demo_is_found_and_nothing_else() {
+    let (inspector, site) = (Inspector::new(), Site::new());
+    let url = serve_demo(&site).replace("index", "mistakes");
+    let mut expected = BTreeSet::from(
+        [
+            "faulty-form request_catalog",
+            "faulty-form send_feedback",
+            "hidden-characters get_returns_policy",
+            "invalid-default set_page_size",
+            "invalid-schema rate_product",
+            "long-name shop.account.preferences.update_language",
+            "mcp-name shop.account.preferences.update_language",
+            "misspelt-annotation list_offers",
+            "prompt-injection recommend_product",
+            "rejected-registration apply gift wrap",
+            "rejected-registration get_opening_hours",
+            "sensitive-autosubmit sign_in",
+            "sensitive-parameter save_card",
+            "sensitive-parameter sign_in",
+            "similar-tools get_opening_hours",
+            "undescribed-parameter lookup",
+            "undescribed-parameter send_feedback",
+            "unknown-required apply_coupon",
+        ]
+        .map(String::from),
+    );
+    let outcome = inspector.run(&["lint", &url, "--json"]);
+    assert_eq!((findings(&outcome), outcome.code), (expected.clone(), 1));
+    assert!(!inspector.home().exists(), "a URL is linted outside the user's data folder");
+
+    inspector.json(&["open", &url, "--headless"]);
+    for tool in ["clear_history", "get_stock", "dump_orders", "daily_offer"] {
+        inspector.json(&["call", tool]);
+    }
+    inspector.json(&["call", "add_tip", r#"{"amount": -5}"#, "--no-validate"]);
+    let from_traffic = [
+        "accepted-invalid-input add_tip",
+        "changed-definition daily_offer",
+        "empty-result clear_history",
+        "empty-result get_stock",
+        "large-result dump_orders",
+    ];
+    expected.extend(from_traffic.map(String::from));
+    eventually(|| findings(&inspector.run(&["lint", "--json"])), expected);
+}
+
+#[test]
+fn a_file_fails_on_errors_or_when_strict_on_warnings() {
+    let inspector = Inspector::new();
+    let schema = json!({"type": "object", "properties": {"q": {"type": "string"}}}).to_string();
+    write(&inspector, "tools.json", json!([{"name": "find", "description": "", "inputSchema": schema}]));
+    let lint = |options: &[&str]| inspector.run(&[&["lint", "tools.json"], options].concat());
+
+    let all = lint(&[]);
+    assert_eq!(all.code, 1);
+    assert!(all.stdout.contains("undescribed-parameter  /inputSchema/properties/q"), "{all:?}");
+    assert_eq!(lint(&["--skip", "missing-description"]).code, 0);
+    assert_eq!(lint(&["--skip", "missing-description", "--strict"]).code, 1);
+    assert_eq!(lint(&["--skip", "no-such-rule"]).code, 2);
+
+    for (content, code, says) in [("[{\"name\": 1}]", 2, "tool 1"), ("[\n{,}]", 2, "line 2"), ("[]", 4, "no tools")] {
+        write(&inspector, "tools.json", content);
+        let outcome = lint(&[]);
+        assert!(outcome.code == code && outcome.stderr.contains(says), "{outcome:?}");
+    }
+    assert!(inspector.run(&["lint", "mistyped.json"]).stderr.contains("Cannot read mistyped.json"));
+}
