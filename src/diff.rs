@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use similar::{Algorithm, DiffTag};
 
 use crate::api::{Call, Comparison, DiffLine, DiffSide};
-use crate::schema::clip;
+use crate::text::clip;
 
 const CONTEXT_LINES: usize = 3;
 const MAX_LINES: usize = 2_000;

@@ -16,6 +16,7 @@ pub mod report;
 pub mod schema;
 pub mod service;
 pub mod suite;
+mod text;
 
 /// Property tests are quick, and the same on every run.
 #[cfg(test)]

@@ -9,8 +9,8 @@ use super::connect::{page_address, with_scratch};
 use super::terminal::{DIM, GREEN, Output, RED, Text, print};
 use super::view;
 use crate::api::{CaseReport, CaseStatus, Result, StepReport, SuiteReport};
-use crate::schema::clip;
 use crate::suite;
+use crate::text::clip;
 
 /// Run an evals.json suite against a page, with no model; exit with 1 if a case fails
 #[derive(Args)]

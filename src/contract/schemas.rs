@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use super::variants::{Variant, variants};
 use crate::json;
-use crate::schema::{Bound, Shape, clip, within};
+use crate::schema::{Bound, Shape, within};
+use crate::text::clip;
 
 const MAX_CHANGES: usize = 200;
 

@@ -3,7 +3,8 @@
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use crate::schema::{Shape, Validator, clip, type_of};
+use crate::schema::{Shape, Validator, type_of};
+use crate::text::clip;
 
 const KINDS: [&str; 7] = ["object", "array", "string", "number", "integer", "boolean", "null"];
 const LIMITS: [&str; 8] =

@@ -1,7 +1,7 @@
 //! Every lint rule. Scripts depend on the ids; `docs/lint.md` gives each rule's source.
 
 use crate::api::{Finding, Severity};
-use crate::schema::clip;
+use crate::text::clip;
 
 pub struct LintRule {
     pub id: &'static str,

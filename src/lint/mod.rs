@@ -16,7 +16,7 @@ use indexmap::IndexMap;
 use self::catalog::LintRule;
 pub use self::portability::breaks_mcp_clients;
 use crate::api::{Diagnosis, Error, Finding, Result, Sample, Tool};
-use crate::schema::clip;
+use crate::text::clip;
 
 /// More findings of one rule on one tool would only bury the others.
 const MAX_PER_RULE: usize = 20;
@@ -88,24 +88,6 @@ impl Notes<'_> {
             self.add(rule, place, format!("{what} has {length} characters. Chrome advises at most {limit}."));
         }
     }
-}
-
-/// The lower-case words of a sentence or of a name in any style: `getHTTPStatus` is get, http, status.
-pub(crate) fn words(text: &str) -> Vec<String> {
-    let mut words = Vec::new();
-    for run in text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty()) {
-        let letters: Vec<char> = run.chars().collect();
-        let mut word = String::new();
-        for (at, letter) in letters.iter().enumerate() {
-            let beside_lower = |at: usize| letters.get(at).is_some_and(|c| c.is_lowercase());
-            if at > 0 && letter.is_uppercase() && (beside_lower(at - 1) || beside_lower(at + 1)) {
-                words.push(std::mem::take(&mut word));
-            }
-            word.extend(letter.to_lowercase());
-        }
-        words.push(word);
-    }
-    words
 }
 
 /// The known word that `typed` is a slip for, if it is not itself known.

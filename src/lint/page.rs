@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::Notes;
 use super::catalog::*;
-use super::{Notes, words};
 use crate::api::{CauseKind, Diagnosis, Finding, Tool};
+use crate::text::words;
 
 const MAX_TOOLS: usize = 40;
 const NOMAD_TOOLS: usize = 32;

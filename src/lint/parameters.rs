@@ -7,7 +7,8 @@ use super::definition::MAX_NAME_CHARS;
 use super::walk::{Node, nodes};
 use super::{Notes, meant, portability, safety};
 use crate::json;
-use crate::schema::{Fault, Shape, Validator, clip, pointer, within};
+use crate::schema::{Fault, Shape, Validator, pointer, within};
+use crate::text::clip;
 
 const MAX_DESCRIPTION_CHARS: usize = 150;
 #[rustfmt::skip]

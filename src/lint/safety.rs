@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 use regex::{Regex, RegexBuilder};
 use serde_json::Value;
 
+use super::Notes;
 use super::catalog::*;
-use super::{Notes, words};
 use crate::api::ToolKind;
-use crate::schema::{Shape, clip, pointer};
+use crate::schema::{Shape, pointer};
+use crate::text::{clip, words};
 
 static INVISIBLE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[\p{Default_Ignorable_Code_Point}\p{Cc}--\t\n\r]+").expect("it is valid"));

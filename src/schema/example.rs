@@ -1,12 +1,13 @@
 //! Makes a value that a schema accepts: the most natural one first, then varied ones until one passes.
 
-use chrono::{Days, Local, NaiveDate};
+use chrono::{Days, Local};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use serde_json::{Map, Value, json};
 
 use super::{Pattern, Shape, Validator, meter};
 use crate::json;
+use crate::text::words;
 
 const ATTEMPTS: usize = 60;
 /// Below this depth only what is required is written, which ends a recursive schema.
@@ -35,23 +36,21 @@ pub fn example(schema: &Value) -> Value {
 }
 
 /// The first value that comes to mind for a part of a schema, unchecked.
-pub fn plain_example(shape: &Shape) -> Option<Value> {
-    meter::within(0, || Maker::new(0).value(shape.clone(), 1, 0)).ok()?
-}
-
-pub fn tomorrow() -> NaiveDate {
-    Local::now().date_naive() + Days::new(1)
+pub fn plain_example(name: &str, shape: &Shape) -> Option<Value> {
+    meter::within(0, || Maker { format: format_named(name), ..Maker::new(0) }.value(shape.clone(), 1, 0)).ok()?
 }
 
 struct Maker {
     random: StdRng,
     attempt: usize,
     room: usize,
+    /// What the name of the property at hand suggests.
+    format: &'static str,
 }
 
 impl Maker {
     fn new(attempt: usize) -> Self {
-        Self { random: StdRng::seed_from_u64(attempt as u64), attempt, room: MAX_SIZE }
+        Self { random: StdRng::seed_from_u64(attempt as u64), attempt, room: MAX_SIZE, format: "" }
     }
 
     /// `nth` varies the value, for the items of one array.
@@ -115,6 +114,7 @@ impl Maker {
         }
         let mut object = Map::new();
         for (name, property) in properties {
+            self.format = format_named(name);
             if required.contains(name) {
                 object.insert(name.into(), self.value(property, depth + 1, nth)?);
             } else if (object.len() < fewest || self.wants_optional(depth))
@@ -172,9 +172,9 @@ impl Maker {
     fn string(&mut self, shape: &Shape, nth: usize) -> String {
         let (shortest, longest) = (shape.at_least("minLength").min(MAX_SIZE), shape.at_most("maxLength"));
         let fits = |text: &str| (shortest..=longest).contains(&text.chars().count());
-        let format = shape.get("format").and_then(Value::as_str).unwrap_or_default();
+        let format = shape.get("format").and_then(Value::as_str).unwrap_or(self.format);
         let nth = nth + self.index(4, 0);
-        let natural = formatted(format, nth).unwrap_or_else(|| {
+        let natural = formatted(format, nth).filter(|text| fits(text)).unwrap_or_else(|| {
             let word = if nth == 0 { "example".into() } else { format!("{nth}example") };
             word.chars().cycle().take(word.len().max(shortest).min(longest)).collect()
         });
@@ -200,8 +200,16 @@ fn implied_type(shape: &Shape, depth: usize) -> &'static str {
     }
 }
 
+fn format_named(name: &str) -> &'static str {
+    let words = words(name);
+    ["date", "email", "url"]
+        .into_iter()
+        .find(|format| words.iter().any(|word| word.trim_end_matches('s') == *format))
+        .unwrap_or("")
+}
+
 fn formatted(format: &str, nth: usize) -> Option<String> {
-    let day = tomorrow() + Days::new(nth as u64);
+    let day = Local::now().date_naive() + Days::new(nth as u64 + 1);
     let suffix = if nth == 0 { String::new() } else { nth.to_string() };
     Some(match format {
         "date" => day.to_string(),

@@ -4,8 +4,9 @@ use jsonschema::ValidationError;
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use serde_json::Value;
 
-use super::{clip, pointer};
+use super::pointer;
 use crate::api::Problem;
+use crate::text::clip;
 
 pub const MAX_PROBLEMS: usize = 50;
 const MAX_CHARS: usize = 500;

@@ -7,9 +7,10 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
 use super::explain::MAX_PROBLEMS;
-use super::{Validator, clip, pointer};
+use super::{Validator, pointer};
 use crate::api::{CheckInput, InputCheck, MAX_INPUT_BYTES, Problem, SyntaxError};
 use crate::json;
+use crate::text::clip;
 
 pub fn check_input(CheckInput { schema, text }: &CheckInput) -> InputCheck {
     let validator = Validator::new(schema);

@@ -16,6 +16,7 @@ const TIME_PER_BYTE: Duration = Duration::from_nanos(100);
 /// Unoptimised code is slower, and its frames are larger.
 const SLOWNESS: u32 = if cfg!(debug_assertions) { 20 } else { 1 };
 const STACK_BYTES: usize = if cfg!(debug_assertions) { 1 << 20 } else { 512 << 10 };
+const LARGE_STACK_BYTES: usize = 32 * STACK_BYTES;
 const MAX_ERRORS: usize = 10_000;
 
 #[derive(Clone, Copy)]
@@ -45,6 +46,17 @@ pub fn within<T>(bytes: usize, work: impl FnOnce() -> T) -> Result<T, Fault> {
         Ok(fault) => *fault,
         Err(_) => Fault::Invalid("the validator failed on it".into()),
     })
+}
+
+/// As [`within`], on a thread with room for recursion that never reads the value.
+pub fn within_large_stack<T: Send>(bytes: usize, work: impl FnOnce() -> T + Send) -> Result<T, Fault> {
+    let outcome = std::thread::scope(|scope| {
+        let thread =
+            std::thread::Builder::new().stack_size(LARGE_STACK_BYTES).spawn_scoped(scope, || within(bytes, work));
+        thread.ok()?.join().ok()
+    });
+    spend_much();
+    outcome.unwrap_or_else(|| Err(Fault::TooCostly("there is no memory to spare for it".into())))
 }
 
 pub fn spend(steps: usize) {

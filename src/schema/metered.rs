@@ -6,8 +6,8 @@ use jsonschema::JsonType;
 use jsonschema::json::{Array, Json, Node, NodeIdentity, Object, SerdeJson, cmp, unique};
 use serde_json::{Map, Number, Value};
 
-use super::clip;
 use super::meter::{spend, spend_much, spend_on_error};
+use crate::text::clip;
 
 pub struct Metered;
 

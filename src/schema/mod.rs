@@ -1,5 +1,6 @@
 //! JSON Schema as pages write it: checking values, making examples and reading a schema's shape.
 
+mod census;
 mod example;
 mod explain;
 mod input;
@@ -16,7 +17,7 @@ use std::fmt;
 use serde_json::Value;
 
 pub use example::example;
-pub(crate) use example::{plain_example, tomorrow};
+pub(crate) use example::plain_example;
 pub use input::check_input;
 pub(crate) use meter::within;
 pub(crate) use pattern::Pattern;
@@ -44,14 +45,6 @@ impl std::error::Error for Fault {}
 /// The JSON Pointer to a member of what `parent` points to.
 pub(crate) fn pointer(parent: &str, name: &str) -> String {
     format!("{parent}/{}", name.replace('~', "~0").replace('/', "~1"))
-}
-
-/// The start of a text that may be of any length, for use in a message.
-pub(crate) fn clip(text: &str, chars: usize) -> String {
-    match text.char_indices().nth(chars) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
 }
 
 /// The narrowest `type` that allows the value.

@@ -79,6 +79,7 @@ fn patterns_match_as_in_javascript() {
         (r"\bcat\b", "a cat.", "cats"),
         (r"^[\s-_]$", "-", "A"),
         ("^$", "", "\n"),
+        (r"(?<![$])\b(?<n>\d)-\k<n>", "é 1-1", "$1-1"),
     ];
     for (pattern, good, bad) in cases {
         assert_eq!(outcome(&json!({"pattern": pattern}), &json!(good)), Ok(vec![]), "{pattern}");
@@ -132,6 +133,9 @@ fn schemas_built_to_be_slow_are_answered_or_refused() {
         json!({"patternProperties": {r"^(a|a)*\1$": {}}, "additionalProperties": false}),
         json!({"a".repeat(60) + "!": 1}),
     );
+    rejects("lookaheads", json!({"pattern": "(?:(?=(?:(?=(?:(?=a*!)a)*!)a)*!)a)*b"}), json!("a".repeat(5000) + "!"));
+    let far = |next| nested(45, next, |inner| json!({"allOf": [inner]}));
+    rejects("nested chain", chain(40, string.clone(), far), json!(1));
     rejects("fan-out", chain(60, string.clone(), |next| json!({"anyOf": [next, next]})), json!(1));
     rejects("conjunctions", chain(60, string.clone(), |next| json!({"allOf": [next, next]})), json!(1));
     let unevaluated = |next| json!({"anyOf": [next, next], "unevaluatedProperties": false});

@@ -3,35 +3,19 @@ use jsonschema::json::Node;
 use jsonschema::{Draft, Keyword, PatternOptions, ValidationError};
 use serde_json::Value;
 
+use super::census::{Census, NAME_PATTERN_BYTES, longest_path};
 use super::metered::{Metered, Read};
-use super::pattern::{MAX_BACKTRACKED_BYTES, MAX_BACKTRACKER_BYTES, MAX_BACKTRACKS};
-use super::{Fault, Pattern, clip, explain, meter};
+use super::{Fault, Pattern, explain, meter};
 use crate::api::Problem;
 use crate::json;
+use crate::text::clip;
 
-// The meter does not see a schema being compiled, nor steps that leave the value unread, so these bound them.
-const MAX_DEPTH: usize = 100;
-const MAX_VALUES: usize = 100_000;
-const MAX_COMBINATORS: usize = 2_000;
-const MAX_NAME_PATTERNS: usize = 32;
-const COMBINATORS: [&str; 11] = [
-    "$ref",
-    "$dynamicRef",
-    "$recursiveRef",
-    "allOf",
-    "anyOf",
-    "oneOf",
-    "not",
-    "if",
-    "then",
-    "else",
-    "dependentSchemas",
-];
+const MAX_PATH_BYTES: usize = 4 << 10;
 
 /// A compiled schema. No schema and no value can make it slow, or overflow the stack.
 pub struct Validator {
     compiled: Option<jsonschema::Validator<Metered>>,
-    matches_names: bool,
+    census: Census,
 }
 
 impl Validator {
@@ -46,40 +30,47 @@ impl Validator {
 
     fn compile(schema: &Value, formats: bool) -> Result<Self, Fault> {
         if schema.is_null() {
-            return Ok(Self { compiled: None, matches_names: false });
+            return Ok(Self { compiled: None, census: Census::default() });
         }
-        let mut census = Census::default();
-        census.count(schema, 0)?;
-        let compiled = meter::within(json::size(schema), || {
+        let census = Census::of(schema)?;
+        let compiled = meter::within_large_stack(json::size(schema), || {
             // A schema that names no draft often has the tuples or the exclusive bounds of an older one.
             let named = Some(Draft::Draft202012.detect(schema)).filter(|draft| *draft != Draft::Unknown);
             let build = |draft| build(schema, draft, formats);
             build(named.unwrap_or(Draft::Draft202012))
                 .or_else(|fault| build(Draft::Draft7).or_else(|_| build(Draft::Draft4)).or(Err(fault)))
         })??;
-        Ok(Self { compiled: Some(compiled), matches_names: census.name_patterns > 0 })
+        Ok(Self { compiled: Some(compiled), census })
     }
 
     /// Each way in which the value breaks the schema, up to a limit.
     pub fn check(&self, value: &Value) -> Result<Vec<Problem>, Fault> {
         let Some(compiled) = &self.compiled else { return Ok(Vec::new()) };
-        if self.matches_names && has_long_name(value) {
-            return Err(Fault::TooCostly("a property's name is too long to match against patterns".into()));
+        self.census.admit(value)?;
+        if self.census.may_recurse_unseen() {
+            return meter::within_large_stack(json::size(value), || Self::problems(compiled, value))?;
         }
+        Self::problems(compiled, value)
+    }
+
+    fn problems(compiled: &jsonschema::Validator<Metered>, value: &Value) -> Result<Vec<Problem>, Fault> {
         let (bytes, value) = (json::size(value), Read(value));
         if meter::within(bytes, || compiled.is_valid(value))? {
             return Ok(Vec::new());
         }
+        let unexplained = || vec![Problem { path: String::new(), message: "does not match the schema".into() }];
+        if longest_path(value.0) > MAX_PATH_BYTES {
+            return Ok(unexplained());
+        }
         // Listing every error costs more than finding that there is one.
         let all = meter::within(bytes, || explain::problems(&compiled.iter_errors(value).collect::<Vec<_>>()));
         let first = |_| meter::within(bytes, || explain::problems(compiled.validate(value).err().as_slice()));
-        let unexplained = |_| Ok(vec![Problem { path: String::new(), message: "does not match the schema".into() }]);
-        all.or_else(first).or_else(unexplained)
+        Ok(all.or_else(first).ok().filter(|problems| !problems.is_empty()).unwrap_or_else(unexplained))
     }
 }
 
 fn build(schema: &Value, draft: Draft, formats: bool) -> Result<jsonschema::Validator<Metered>, Fault> {
-    let name_patterns = PatternOptions::fancy_regex().backtrack_limit(MAX_BACKTRACKS).size_limit(MAX_BACKTRACKER_BYTES);
+    let name_patterns = PatternOptions::fancy_regex().backtrack_limit(1_000).size_limit(NAME_PATTERN_BYTES);
     let options = jsonschema::options_for::<Metered>()
         .offline()
         .with_draft(draft)
@@ -109,7 +100,7 @@ struct PatternKeyword {
 
 impl<'a> Keyword<'a, Metered> for PatternKeyword {
     fn is_valid(&self, value: Read<'a>) -> bool {
-        let costly = || meter::give_up(&format!("the pattern /{}/ backtracks too much on this value", self.source));
+        let costly = || meter::give_up(&format!("the text is too long for the pattern /{}/", self.source));
         value.as_string().is_none_or(|text| self.pattern.matches(&text).unwrap_or_else(costly))
     }
 
@@ -118,46 +109,5 @@ impl<'a> Keyword<'a, Metered> for PatternKeyword {
             true => Ok(()),
             false => Err(ValidationError::custom(format!("must match the pattern /{}/", self.source))),
         }
-    }
-}
-
-#[derive(Default)]
-struct Census {
-    values: usize,
-    combinators: usize,
-    name_patterns: usize,
-}
-
-impl Census {
-    fn count(&mut self, value: &Value, depth: usize) -> Result<(), Fault> {
-        self.values += 1;
-        if let Value::Object(members) = value {
-            self.combinators += members.keys().filter(|name| COMBINATORS.contains(&name.as_str())).count();
-            self.name_patterns += value["patternProperties"].as_object().map_or(0, |patterns| patterns.len());
-        }
-        let limits = [
-            (depth, MAX_DEPTH, "levels"),
-            (self.values, MAX_VALUES, "values"),
-            (self.combinators, MAX_COMBINATORS, "references and unions"),
-            (self.name_patterns, MAX_NAME_PATTERNS, "patternProperties"),
-        ];
-        if let Some((_, limit, what)) = limits.iter().find(|(count, limit, _)| count > limit) {
-            return Err(Fault::TooCostly(format!("it has more than {limit} {what}")));
-        }
-        match value {
-            Value::Object(members) => members.values().try_for_each(|member| self.count(member, depth + 1)),
-            Value::Array(items) => items.iter().try_for_each(|item| self.count(item, depth + 1)),
-            _ => Ok(()),
-        }
-    }
-}
-
-fn has_long_name(value: &Value) -> bool {
-    match value {
-        Value::Object(members) => {
-            members.iter().any(|(name, member)| name.len() > MAX_BACKTRACKED_BYTES / 8 || has_long_name(member))
-        }
-        Value::Array(items) => items.iter().any(has_long_name),
-        _ => false,
     }
 }

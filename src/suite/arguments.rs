@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 use serde_json::{Map, Value, json};
 
 use super::matcher::{matches, operators};
-use crate::schema::{Pattern, Shape, plain_example, tomorrow};
+use crate::schema::{Pattern, Shape, plain_example, within};
 
 /// An error is the matcher that nothing satisfied.
 pub fn concrete<'a>(expected: &'a Value, name: &str, shape: &Shape) -> Result<Value, &'a Value> {
@@ -33,7 +33,8 @@ fn candidates(operators: &Map<String, Value>, name: &str, shape: &Shape) -> Vec<
     if let Some(choices) = shape.choices() {
         candidates.extend_from_slice(choices);
     }
-    let spelt = operators.get("$pattern").and_then(Value::as_str).and_then(spell);
+    let spelt =
+        operators.get("$pattern").and_then(Value::as_str).and_then(|pattern| within(0, || spell(pattern)).ok()?);
     candidates.extend(spelt.clone().map(Value::from));
     if let Some(part) = operators.get("$contains") {
         let wants_list = shape.types() == Some(vec!["array"]);
@@ -49,11 +50,7 @@ fn candidates(operators: &Map<String, Value>, name: &str, shape: &Shape) -> Vec<
     let numbers = near.chain(limits.first().map(|_| middle));
     candidates.extend(numbers.map(|n| if n.fract() == 0.0 && n.abs() < 9e15 { json!(n as i64) } else { json!(n) }));
 
-    let is_text = shape.types().is_none_or(|types| types.contains(&"string"));
-    if is_text && shape.get("format").is_none() && crate::lint::words(name).iter().any(|word| word == "date") {
-        candidates.push(tomorrow().to_string().into());
-    }
-    candidates.extend(plain_example(shape));
+    candidates.extend(plain_example(name, shape));
     candidates.extend([json!("example"), json!(1), json!(true), json!([]), json!({}), Value::Null]);
     candidates
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::matcher;
 use crate::api::{Error, Result};
 use crate::json;
-use crate::schema::clip;
+use crate::text::clip;
 
 const MAX_BYTES: usize = 256 << 20;
 

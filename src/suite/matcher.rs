@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::schema::{Pattern, type_of};
+use crate::schema::{Pattern, type_of, within};
 
 const OPERATORS: [&str; 8] = ["$pattern", "$contains", "$gt", "$gte", "$lt", "$lte", "$type", "$any"];
 const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "object", "null"];
@@ -45,7 +45,7 @@ fn holds(operator: &str, operand: &Value, actual: &Value) -> bool {
     match (operator, operand, actual) {
         ("$any", ..) => true,
         ("$pattern", Value::String(pattern), Value::String(text)) => {
-            Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(text) == Some(true))
+            Pattern::new(pattern).is_ok_and(|pattern| within(text.len(), || pattern.matches(text)) == Ok(Some(true)))
         }
         ("$contains", Value::String(part), Value::String(text)) => text.contains(part),
         ("$contains", item, Value::Array(items)) => items.iter().any(|actual| matches(item, actual)),

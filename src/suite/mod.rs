@@ -16,7 +16,8 @@ pub use self::file::{Case, read};
 pub use self::junit::junit;
 use crate::api::*;
 use crate::client::{Client, Scratch};
-use crate::schema::{Shape, clip};
+use crate::schema::Shape;
+use crate::text::clip;
 
 /// How long a tool may take to appear, and a form without autosubmit to be submitted by its page.
 const PATIENCE: Duration = Duration::from_secs(5);

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::matcher::{corrected, matches};
 use crate::api::{Call, CallStatus, StepReport};
-use crate::schema::clip;
+use crate::text::clip;
 use crate::{diff, json};
 
 pub fn judge(call: Call, expected: Option<&Value>) -> StepReport {

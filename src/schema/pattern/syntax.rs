@@ -1,0 +1,83 @@
+//! Parses JavaScript's syntax with Rust's parser. What that parser lacks is carried in the names of groups.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use regex_syntax::hir::{Capture, Hir};
+
+const ESCAPE: &str = r"\\[pPu]\{[^}]*\}|\\.";
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    let groups = r"\(\?<?[=!]|\(\?<\w+>|\(\??|\\k<\w+>|\\[1-9][0-9]?";
+    Regex::new(&format!(r"(?s){groups}|{ESCAPE}|\[(?:\\.|[^\]\\])*\]|\{{[0-9]+,?[0-9]*\}}|[\]{{}}]"))
+        .expect("it is valid")
+});
+static IN_CLASS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(&format!(r"(?s)-?\\[dswDSW]-?|{ESCAPE}|\[")).expect("it is valid"));
+
+pub enum Group<'a> {
+    Plain,
+    /// It has a number that a backreference may use.
+    Captures(&'a str),
+    Repeats(&'a str),
+    Looks {
+        behind: bool,
+        negated: bool,
+    },
+}
+
+impl<'a> Group<'a> {
+    pub fn of(group: &'a Capture) -> Self {
+        match group.name.as_deref().and_then(|name| name.split('_').next()?.split_at_checked(1)) {
+            Some(("c", number)) => Self::Captures(number),
+            Some(("r", number)) => Self::Repeats(number),
+            Some((side, sense)) => Self::Looks { behind: side == "b", negated: sense == "not" },
+            None => Self::Plain,
+        }
+    }
+}
+
+/// Also says whether the pattern is free of lookarounds and backreferences.
+pub fn parse(pattern: &str) -> Option<(Hir, bool)> {
+    let (flags, body) = pattern.split_at(if pattern.starts_with("(?i)") { 4 } else { 0 });
+    let tokens = || TOKEN.find_iter(body).map(|token| token.as_str());
+    let captures = |token: &str| token == "(" || token.starts_with("(?<") && token.ends_with('>');
+    let groups: Vec<_> = tokens().filter(|token| captures(token)).collect();
+    let referent = |token: &str| match token.strip_prefix(r"\k") {
+        Some(name) => groups.iter().position(|group| group.get(2..) == Some(name)).map(|at| at + 1),
+        None => token.strip_prefix('\\')?.parse().ok().filter(|number| (1..=groups.len()).contains(number)),
+    };
+    let referents: Vec<_> = tokens().filter_map(referent).collect();
+
+    let (mut opened, mut is_regular) = (0, referents.is_empty());
+    let marked = TOKEN.replace_all(body, |found: &Captures| {
+        let (token, at) = (&found[0], found.get_match().start());
+        if captures(token) {
+            opened += 1;
+            if referents.contains(&opened) { format!("(?<c{opened}_{at}>") } else { "(?:".into() }
+        } else if let Some(number) = referent(token) {
+            format!("(?<r{number}_{at}>)")
+        } else if token.starts_with("(?") && token.ends_with(['=', '!']) {
+            is_regular = false;
+            format!(
+                "(?<{}{}_{at}>",
+                if token.contains('<') { "b" } else { "a" },
+                if token.ends_with('!') { "not" } else { "" }
+            )
+        } else if let Some(class) = token.strip_prefix('[') {
+            format!("[{}", IN_CLASS.replace_all(class, |found: &Captures| literal(&found[0]).replace('-', r"\x2d")))
+        } else {
+            literal(token)
+        }
+    });
+    let translated = jsonschema_regex::to_standard_regex(&marked).ok()?;
+    let mut parser = regex_syntax::ParserBuilder::new().nest_limit(60).build();
+    Some((parser.parse(&format!("{flags}{translated}")).ok()?, is_regular))
+}
+
+/// Spells out the literals that JavaScript tolerates without the `u` flag, such as `\_` or a lone `{`.
+fn literal(token: &str) -> String {
+    match token.as_bytes() {
+        [b'\\', byte] | [byte] if !b"0123456789bBcdDfknpPrsStuvwWx".contains(byte) => format!(r"\x{byte:02x}"),
+        _ => token.to_owned(),
+    }
+}

@@ -1,0 +1,27 @@
+//! Small things done to a page's words.
+
+/// The start of a text that may be of any length, for use in a message.
+pub fn clip(text: &str, chars: usize) -> String {
+    match text.char_indices().nth(chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// The lower-case words of a sentence or of a name in any style: `getHTTPStatus` is get, http, status.
+pub fn words(text: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    for run in text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty()) {
+        let letters: Vec<char> = run.chars().collect();
+        let mut word = String::new();
+        for (at, letter) in letters.iter().enumerate() {
+            let beside_lower = |at: usize| letters.get(at).is_some_and(|c| c.is_lowercase());
+            if at > 0 && letter.is_uppercase() && (beside_lower(at - 1) || beside_lower(at + 1)) {
+                words.push(std::mem::take(&mut word));
+            }
+            word.extend(letter.to_lowercase());
+        }
+        words.push(word);
+    }
+    words
+}
