@@ -104,7 +104,7 @@ fn common_chars(old: &str, new: &str) -> usize {
 fn excerpt(line: &str, difference: usize) -> String {
     match line.char_indices().nth(difference.saturating_sub(40)) {
         Some((at, _)) if difference > MAX_LINE_CHARS / 2 => format!("…{}", clip(&line[at..], MAX_LINE_CHARS)),
-        _ => clip(line, MAX_LINE_CHARS),
+        _ => clip(line, MAX_LINE_CHARS).into(),
     }
 }
 

@@ -1,10 +1,12 @@
 //! Small things done to a page's words.
 
-/// The start of a text that may be of any length, for use in a message.
-pub fn clip(text: &str, chars: usize) -> String {
+use std::borrow::Cow;
+
+/// The text, or its start and an ellipsis.
+pub fn clip(text: &str, chars: usize) -> Cow<'_, str> {
     match text.char_indices().nth(chars) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
     }
 }
 

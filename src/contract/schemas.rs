@@ -142,7 +142,7 @@ impl Comparer {
             });
             let added = after.iter().find(|rule| !before.contains(rule));
             let dropped = before.iter().find(|rule| !after.contains(rule));
-            let shown = |rule: &Value| clip(&rule.to_string(), 100);
+            let shown = |rule: &Value| clip(&rule.to_string(), 100).into_owned();
             changes.extend(match (dropped, added) {
                 (Some(a), Some(b)) => {
                     Some(Change::new(true, format!("has its {keyword} changed from {} to {}", shown(a), shown(b))))

@@ -68,7 +68,7 @@ impl<'a> Variants<'a> {
         });
         let values =
             self.listed.iter().filter(|(text, value)| !other.listed.contains_key(*text) && !other.admits(value));
-        let mut missing: Vec<_> = kinds.chain(values.map(|(text, _)| clip(text, 60))).collect();
+        let mut missing: Vec<String> = kinds.chain(values.map(|(text, _)| clip(text, 60).into())).collect();
         if missing.len() > MAX_NAMED {
             let more = missing.split_off(MAX_NAMED - 1).len();
             missing.push(format!("{more} more"));

@@ -11,7 +11,7 @@ pub struct LintRule {
 
 impl LintRule {
     pub fn finding(&self, message: &str) -> Finding {
-        let (rule, message, fix) = (self.id.into(), clip(message, 1000), self.fix.into());
+        let (rule, message, fix) = (self.id.into(), clip(message, 1000).into(), self.fix.into());
         let (severity, place) = (self.severity, String::new());
         Finding { rule, severity, tool: None, origin: None, page: None, frame: None, place, message, fix }
     }

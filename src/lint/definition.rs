@@ -7,8 +7,15 @@ use crate::schema::pointer;
 pub const MAX_NAME_CHARS: usize = 30;
 const MAX_DESCRIPTION_CHARS: usize = 500;
 /// WebMCP's, and those that tools bring along from MCP.
-const HINTS: [&str; 6] =
-    ["readOnlyHint", "untrustedContentHint", "consequentialHint", "destructiveHint", "idempotentHint", "openWorldHint"];
+const HINTS: [&str; 7] = [
+    "debugging",
+    "readOnlyHint",
+    "untrustedContentHint",
+    "consequentialHint",
+    "destructiveHint",
+    "idempotentHint",
+    "openWorldHint",
+];
 
 pub fn check(notes: &mut Notes) {
     let definition = &notes.tool.definition;

@@ -76,7 +76,7 @@ impl Notes<'_> {
             origin: known(&self.tool.origin),
             page: known(&self.tool.page),
             frame: known(&self.tool.frame),
-            place: clip(place, 500),
+            place: clip(place, 500).into(),
             ..rule.finding(message.as_ref())
         });
     }

@@ -1,22 +1,13 @@
 //! How calls are worded for people.
 
-use std::borrow::Cow;
-
 use serde_json::Value;
 
 use crate::api::{Activity, Call, Caller, CutReason, PageEvent, Time, Verdict};
 use crate::json::name_of;
 use crate::link::Link;
+pub use crate::text::clip;
 
 pub const PREVIEW_CHARS: usize = 160;
-
-/// The text, or its start and an ellipsis.
-pub fn clip(text: &str, chars: usize) -> Cow<'_, str> {
-    match text.char_indices().nth(chars) {
-        Some((end, _)) => format!("{}…", &text[..end]).into(),
-        None => text.into(),
-    }
-}
 
 /// The start of a string, or of any other value's JSON text.
 pub fn preview(value: &Value) -> String {

@@ -1,5 +1,7 @@
 //! Words a validator's errors so that a caller can correct its input. A message follows its path: "/age must be…".
 
+use std::collections::HashSet;
+
 use jsonschema::ValidationError;
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use serde_json::Value;
@@ -13,7 +15,13 @@ const MAX_CHARS: usize = 500;
 
 pub fn problems(errors: &[ValidationError]) -> Vec<Problem> {
     let mut problems: Vec<Problem> = Vec::new();
-    for problem in errors.iter().flat_map(explain).take(MAX_PROBLEMS) {
+    // A list of the allowed values says all that their type would.
+    let lists = errors.iter().filter(|error| matches!(error.kind(), Kind::Enum { .. } | Kind::Constant { .. }));
+    let listed: HashSet<_> = lists.map(|error| error.instance_path().as_str()).collect();
+    let is_implied = |error: &ValidationError| {
+        matches!(error.kind(), Kind::Type { .. }) && listed.contains(error.instance_path().as_str())
+    };
+    for problem in errors.iter().filter(|error| !is_implied(error)).flat_map(explain).take(MAX_PROBLEMS) {
         if !problems.contains(&problem) {
             problems.push(problem);
         }
@@ -32,7 +40,10 @@ pub fn schema_error(error: &ValidationError) -> String {
 
 fn explain(error: &ValidationError) -> Vec<Problem> {
     let path = error.instance_path().as_str();
-    let at = |path: &str, message: &str| Problem { path: clip(path, MAX_CHARS), message: clip(message, MAX_CHARS) };
+    let at = |path: &str, message: &str| Problem {
+        path: clip(path, MAX_CHARS).into(),
+        message: clip(message, MAX_CHARS).into(),
+    };
     let rule = match error.kind() {
         Kind::Required { property } => {
             return vec![at(&pointer(path, property.as_str().unwrap_or_default()), "is required, but is missing")];
@@ -99,7 +110,7 @@ fn expectation(kind: &Kind) -> Option<String> {
         Kind::Type { kind: TypeKind::Multiple(kinds) } => {
             kinds.iter().map(|kind| a(kind.to_string())).collect::<Vec<_>>().join(" or ")
         }
-        Kind::Constant { expected_value } => clip(&expected_value.to_string(), 100),
+        Kind::Constant { expected_value } => clip(&expected_value.to_string(), 100).into_owned(),
         Kind::Enum { options } => {
             let options = options.as_array()?.iter().take(100).map(Value::to_string);
             format!("one of {}", clip(&options.collect::<Vec<_>>().join(", "), 400))
@@ -144,6 +155,6 @@ fn found(error: &ValidationError) -> String {
     match error.instance().as_ref() {
         Value::Array(_) => "an array".into(),
         Value::Object(_) => "an object".into(),
-        scalar => clip(&scalar.to_string(), 80),
+        scalar => clip(&scalar.to_string(), 80).into_owned(),
     }
 }

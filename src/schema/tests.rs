@@ -31,18 +31,18 @@ fn chain(length: usize, last: Value, link: impl Fn(Value) -> Value) -> Value {
 #[test]
 fn each_error_is_named_at_its_path() {
     let schema = json!({"type": "object", "required": ["a/b"], "additionalProperties": false, "properties": {
-        "size": {"enum": ["S", "M"]},
+        "size": {"type": "string", "enum": ["S", "M"]},
         "lines": {"items": {"properties": {"count": {"type": "integer", "minimum": 1}}}},
         "note": {"anyOf": [{"type": "string"}, {"type": "null"}]},
     }});
-    let mut found = problems(schema, json!({"size": "XL", "lines": [{"count": 0}], "note": 5, "extra": 1}));
+    let mut found = problems(schema, json!({"size": 42, "lines": [{"count": 0}], "note": 5, "extra": 1}));
     found.sort();
     let expected = [
         "/a~1b is required, but is missing",
         "/extra is not a known property: leave it out",
         "/lines/0/count must be at least 1, but is 0",
         "/note must be a string or null, but is 5",
-        r#"/size must be one of "S", "M", but is "XL""#,
+        r#"/size must be one of "S", "M", but is 42"#,
     ];
     assert_eq!(found, expected);
     assert!(problems(Value::Null, json!({"any": 1})).is_empty());

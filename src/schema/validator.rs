@@ -81,7 +81,7 @@ fn build(schema: &Value, draft: Draft, formats: bool) -> Result<jsonschema::Vali
             let source = source.as_str().ok_or_else(|| ValidationError::schema("must be a string"))?;
             let pattern = Pattern::new(source).map_err(ValidationError::schema)?;
             meter::spend_much();
-            Ok(Box::new(PatternKeyword { pattern, source: clip(source, 200) }))
+            Ok(Box::new(PatternKeyword { pattern, source: clip(source, 200).into() }))
         });
     options.build(schema).map_err(|error| {
         Fault::Invalid(match error.kind() {

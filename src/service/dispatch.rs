@@ -40,7 +40,9 @@ impl Service {
             R::ActOnPage(op) => reply::<ActOnPage>(self.act_on_page(op).await?),
             R::Tools(op) => reply::<Tools>(self.tools_for(client, &op.scope).await?),
             R::Doctor(op) => reply::<Doctor>(self.doctor(&op.scope).await?),
-            R::Lint(_) | R::Snapshot(_) | R::DiffSnapshot(_) => Err(Error::failed("LINT")),
+            R::Lint(op) => reply::<Lint>(self.lint(op).await?),
+            R::Snapshot(op) => reply::<Snapshot>(self.snapshot(op).await?),
+            R::DiffSnapshot(op) => reply::<DiffSnapshot>(self.diff_snapshot(op).await?),
 
             R::CheckInput(op) => reply::<CheckInput>(aside(move || schema::check_input(&op)).await?),
             R::Example(op) => reply::<Example>(aside(move || schema::example(&op.schema)).await?),

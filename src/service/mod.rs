@@ -4,6 +4,7 @@ mod browser;
 mod browsers;
 mod calls;
 mod catalog;
+mod checks;
 mod clients;
 mod demo;
 mod dispatch;

@@ -38,7 +38,7 @@ fn cases(file: &Value) -> Result<Vec<Case>, String> {
     let list = file.as_array().ok_or("it must be an array of cases, as `webmcp export --format evals` writes")?;
     let cases = list.iter().zip(1..).map(|(case, number)| {
         let request = case["messages"].as_array().into_iter().flatten().rev().find_map(|said| said["content"].as_str());
-        let name = case["name"].as_str().or(request).map_or(format!("Case {number}"), |name| clip(name, 200));
+        let name = case["name"].as_str().or(request).map_or(format!("Case {number}"), |name| clip(name, 200).into());
         let mut steps = Vec::new();
         let expected = case.get("expectedCall").ok_or(format!("case {number} has no expectedCall"))?;
         flatten(expected, &mut steps).map_err(|reason| format!("in case {number}, {reason}"))?;

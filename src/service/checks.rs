@@ -1,0 +1,36 @@
+//! Lint and contracts, for the tools that are open now.
+
+use super::Service;
+use super::dispatch::aside;
+use crate::api::{ContractChange, DiffSnapshot, Finding, Lint, Result, Snapshot};
+use crate::contract;
+use crate::lint::{self, Subject};
+
+/// How many of a tool's latest calls are linted.
+const SAMPLES: u32 = 50;
+
+impl Service {
+    pub(super) async fn lint(&self, Lint { scope, skip }: Lint) -> Result<Vec<Finding>> {
+        let mut subjects = Vec::new();
+        for tool in self.tools(&scope)? {
+            // A faulty log is reported with the status, and need not hide the findings about definitions.
+            let samples = self.store.traffic(&tool.origin, &tool.definition, SAMPLES).await.unwrap_or_default();
+            subjects.push(Subject { tool, samples });
+        }
+        let diagnoses: Vec<_> = self.diagnoses(&scope)?.into_iter().map(|(_, diagnosis)| diagnosis).collect();
+        aside(move || lint::run(&subjects, &diagnoses, &skip)).await?
+    }
+
+    pub(super) async fn snapshot(&self, Snapshot { scope, path }: Snapshot) -> Result<usize> {
+        let tools = self.tools(&scope)?;
+        aside(move || contract::save(&contract::of(&tools), &path)).await?
+    }
+
+    pub(super) async fn diff_snapshot(
+        &self,
+        DiffSnapshot { scope, path }: DiffSnapshot,
+    ) -> Result<Vec<ContractChange>> {
+        let tools = self.tools(&scope)?;
+        aside(move || Ok(contract::compare(&contract::read(&path)?, &contract::of(&tools)))).await?
+    }
+}
