@@ -54,7 +54,7 @@ fn an_ask_is_answered_by_a_click_and_never_by_stray_keys() {
     assert_eq!(agents.map(|agent| Outcome::of(agent).code), [3, 3]);
 
     let agent = ask(5);
-    window.press("This tool");
+    window.press("Always, this tool");
     window.press("Always allow this tool");
     assert_eq!(Outcome::of(agent).code, 0);
     assert_eq!(page.tab.eval("runs"), 2);

@@ -15,7 +15,7 @@ type Server = { command: string; args: string[]; env?: Record<string, string> };
 const common = (server: Server): string => pretty({ mcpServers: { webmcp: server } });
 
 const CLIENTS = {
-  "Claude Code": [".mcp.json in your project", common],
+  "Claude Code": [".mcp.json", common],
   "Claude Desktop": ["claude_desktop_config.json", common],
   Cursor: ["~/.cursor/mcp.json", common],
   "VS Code": [".vscode/mcp.json", (server) => pretty({ servers: { webmcp: { type: "stdio", ...server } } })],

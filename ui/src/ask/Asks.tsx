@@ -123,9 +123,9 @@ function Ask({ call, total }: { call: Call; total: number }): ReactNode {
             value={reach}
             onChange={setReach}
             options={[
-              { value: "call", label: "This call" },
-              { value: "tool", label: "This tool" },
-              { value: "origin", label: "This origin" },
+              { value: "call", label: "Once" },
+              { value: "tool", label: "Always, this tool" },
+              { value: "origin", label: "Always, this origin" },
             ]}
           />
         )}

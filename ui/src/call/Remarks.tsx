@@ -24,7 +24,11 @@ export function Remarks({ call }: { call: Call }): ReactNode {
       {error && !explained && (
         <Notice tone={status === "canceled" ? "info" : "error"}>
           <p className="prose">{error.message.slice(0, 5000)}</p>
-          {error.stack && <pre className="trace">{error.stack.slice(0, 20_000)}</pre>}
+          {error.stack && (
+            <pre className="trace" tabIndex={0}>
+              {framesOf(error.stack, error.message)}
+            </pre>
+          )}
         </Notice>
       )}
       <Problems problems={call.inputProblems}>
@@ -52,12 +56,18 @@ export function Remarks({ call }: { call: Call }): ReactNode {
   );
 }
 
+/** A stack begins with its error's message, which is shown already. */
+function framesOf(stack: string, message: string): string {
+  const frames = stack.startsWith(message) ? stack.slice(message.length) : stack;
+  return frames.slice(0, 20_000).replace(/^\s+/gm, "");
+}
+
 function Problems({ problems, children }: { problems: Problem[]; children: ReactNode }): ReactNode {
   if (problems.length === 0) return null;
   return (
     <Notice tone="warning">
       {children}
-      <ul>
+      <ul className="bullets">
         {problems.slice(0, MOST_PROBLEMS).map((problem, index) => (
           <li key={index}>{sentence(problem)}</li>
         ))}

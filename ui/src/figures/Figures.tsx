@@ -47,7 +47,7 @@ export function FiguresTable({ origin }: { origin: string | null }): ReactNode {
                 >
                   <code>{stats.tool}</code>
                 </Button>
-                {!origin && <span className="faint"> {host(stats.origin)}</span>}
+                {!origin && <p className="faint small clip">{host(stats.origin)}</p>}
               </td>
               <td>{number(stats.calls)}</td>
               <td className={stats.errors > 0 ? "toned error" : "muted"}>{errorRate(stats)}</td>

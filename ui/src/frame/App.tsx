@@ -51,8 +51,8 @@ export function App(): ReactNode {
           <Split
             label="the list of pages"
             sizes={[
-              { defaultSize: 272, minSize: 230, maxSize: 520, groupResizeBehavior: "preserve-pixel-size" },
-              { minSize: 560 },
+              { defaultSize: 280, minSize: 230, maxSize: 520, groupResizeBehavior: "preserve-pixel-size" },
+              { minSize: 606 },
             ]}
           >
             <Sidebar />

@@ -1,4 +1,4 @@
-import { AppWindow, Globe, RefreshCw, RotateCw, X } from "lucide-react";
+import { AppWindow, Globe, RotateCw, Stethoscope, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { usePages, useReply } from "../api/queries";
 import type { Diagnosis, Frame, Support } from "../api/types";
@@ -40,7 +40,7 @@ export function PageView({ id }: { id: string }): ReactNode {
       actions={
         <>
           <PageState page={page} />
-          <IconButton icon={RefreshCw} label="Check again" onClick={() => void doctor.refetch()} />
+          <IconButton icon={Stethoscope} label="Check again" onClick={() => void doctor.refetch()} />
           <IconButton icon={AppWindow} label="Show in the browser" onClick={() => actOn(id, "reveal")} />
           <IconButton icon={X} label="Close the page" onClick={() => actOn(id, "close")} />
           <Button icon={RotateCw} onClick={() => actOn(id, "reload")}>
@@ -87,7 +87,7 @@ function FrameCard({ diagnosis, frame }: { diagnosis: Diagnosis; frame?: Frame }
           <ToneIcon tone={severity} />
           <div>
             <p>
-              {tool && <code className="subject">{tool}</code>}
+              {tool && !message.includes(tool) && <code className="subject">{tool}</code>}
               {message}
             </p>
             <p className="muted">{fix}</p>

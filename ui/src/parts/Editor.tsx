@@ -4,7 +4,7 @@ import { json } from "@codemirror/lang-json";
 import { bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics, type Diagnostic } from "@codemirror/lint";
 import { Annotation, EditorState, type Extension } from "@codemirror/state";
-import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef, type ReactNode } from "react";
 import "./code.css";
@@ -45,6 +45,7 @@ export function Editor({ label, text, onChange, plain, extension, diagnose }: Pr
         EditorView.cspNonce.of(document.getElementById("nonce")?.nonce ?? ""),
         EditorView.contentAttributes.of({ "aria-label": label }),
         EditorView.lineWrapping,
+        highlightSpecialChars(),
         EditorView.updateListener.of(({ docChanged, transactions, state }) => {
           if (docChanged && !transactions[0]?.annotation(FROM_OUTSIDE)) onEdit(state.doc.toString());
         }),

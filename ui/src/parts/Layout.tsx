@@ -28,7 +28,7 @@ export function Split({ label, orientation, sizes, children }: SplitProps): Reac
 export function InputAndResult({ children }: Pick<SplitProps, "children">): ReactNode {
   return (
     <div className="fill">
-      <Split label="input and result" sizes={[{ minSize: 280 }, { minSize: 260 }]}>
+      <Split label="input and result" sizes={[{ minSize: 344 }, { minSize: 260 }]}>
         {children}
       </Split>
     </div>

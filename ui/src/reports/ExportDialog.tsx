@@ -26,6 +26,7 @@ export function ExportDialog(): ReactNode {
   const [format, setFormat] = useState<ReportFormat>("html");
   const [which, setWhich] = useState<"all" | "marked">(marked.length > 1 ? "marked" : "all");
   const [redact, setRedact] = useState(true);
+  const all = `${filter ? "The current filter" : "The whole log"}: ${matching === undefined ? "…" : count(matching, "call")}`;
   const calls = which === "marked" ? { filter: "", ids: marked } : { filter };
   return (
     <Dialog
@@ -37,19 +38,21 @@ export function ExportDialog(): ReactNode {
         </Button>
       }
     >
-      <Segments
-        label="Calls to export"
-        value={which}
-        onChange={setWhich}
-        options={[
-          {
-            value: "all",
-            title: filter,
-            label: `${filter ? "The current filter" : "The whole log"}: ${matching === undefined ? "…" : count(matching, "call")}`,
-          },
-          marked.length > 0 && { value: "marked", label: `Selected: ${count(marked.length, "call")}` },
-        ]}
-      />
+      {marked.length === 0 ? (
+        <p className="muted" title={filter}>
+          {all}
+        </p>
+      ) : (
+        <Segments
+          label="Calls to export"
+          value={which}
+          onChange={setWhich}
+          options={[
+            { value: "all", title: filter, label: all },
+            { value: "marked", label: `Selected: ${count(marked.length, "call")}` },
+          ]}
+        />
+      )}
       <div className="card" role="radiogroup" aria-label="Format">
         {FORMATS.map(([value, name, purpose]) => (
           <label key={value} className="row">

@@ -1,6 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { Globe, Plug, Plus, Search, SearchX, Sparkles, Stethoscope, X } from "lucide-react";
-import { useMemo, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
+import { useEffect, useEffectEvent, useMemo, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
 import { usePages, useStatus, useTools } from "../api/queries";
 import { openDemo } from "../connect/demo";
 import { diagnose } from "../page/actions";
@@ -50,6 +50,15 @@ export function Sidebar(): ReactNode {
     ),
   );
   const selectedTool = selection?.kind === "tool" && findTool(tools, selection.address);
+
+  const selectedAt = lines.findIndex((line) =>
+    line.kind === "tool" ? line.tool === selectedTool : selection?.kind === "page" && line.key === selection.id,
+  );
+  const selectedKey = lines[selectedAt]?.key;
+  const reveal = useEffectEvent(() => list.scrollToIndex(selectedAt));
+  useEffect(() => {
+    if (selectedKey) reveal();
+  }, [selectedKey]);
 
   function draw(line: Line): ReactNode {
     if (line.kind === "browser") return <BrowserLine browser={line.browser} />;

@@ -25,7 +25,7 @@ export function ToolDetails({ tool, findings }: { tool: Tool; findings: Finding[
         </Part>
       )}
       <Part title="Rule for this tool">
-        <div className="row">
+        <div className="row wrap">
           <RuleToggle origin={origin} tool={name} />
           <span className="muted">{meaning}</span>
         </div>
