@@ -64,6 +64,7 @@ impl Desktop {
         let mut command = Command::new(program.as_ref());
         command.current_dir(self.inspector.folder()).env("WEBMCP_HOME", self.inspector.home());
         command.env("DISPLAY", &self.display).env("DBUS_SESSION_BUS_ADDRESS", &self.bus).env_remove("WAYLAND_DISPLAY");
+        command.env("LC_ALL", "C.UTF-8").env_remove("LANGUAGE");
         // File dialogs keep their settings and recent files out of the user's own.
         command.env("XDG_DATA_HOME", self.file("data")).env("GSETTINGS_BACKEND", "memory").env("NO_AT_BRIDGE", "1");
         command
@@ -92,9 +93,10 @@ impl Desktop {
         let find = || String::from_utf8(xdotool(&["search", "--onlyvisible", "--name", title]).stdout).unwrap();
         let dialog = wait_for(title, || find().lines().next().map(str::to_owned));
         xdotool(&["windowfocus", "--sync", &dialog, "key", "ctrl+l", "ctrl+a", "type", path.to_str().unwrap()]);
+        let accept = if title.starts_with("Save") { "alt+s" } else { "alt+o" };
         wait_for("the file dialog to close", || {
             find().is_empty().then_some(()).or_else(|| {
-                xdotool(&["key", "--delay", "400", "Return"]);
+                xdotool(&["key", "--delay", "400", accept]);
                 None
             })
         });

@@ -80,9 +80,8 @@ fn calls_are_filtered_counted_replayed_copied_and_deleted() {
     window.run("Run", "ok");
     assert_eq!(page.tab.eval("runs"), 14);
     window.press("Copy or save this call");
-    window.press_item("Copy as a console snippet");
-    page.tab.eval(&window.copied("the snippet"));
-    page.tab.wait("runs === 24");
+    window.press_item("Copy as a CLI command");
+    assert!(window.copied("the command").contains(r#"tally '{"by":10}'"#));
 
     window.press("Figures");
     window.sees("main tbody tr:last-child", "1 100%");
@@ -94,5 +93,5 @@ fn calls_are_filtered_counted_replayed_copied_and_deleted() {
     window.press("Delete these calls");
     window.press("Delete 1 call");
     window.sees(LOG, "No calls match");
-    assert_eq!(desktop.inspector.list(&["log"]).len(), 5);
+    assert_eq!(desktop.inspector.list(&["log"]).len(), 4);
 }

@@ -67,8 +67,9 @@ fn the_toggle_binds_other_callers_and_says_where_it_cannot() {
     let desktop = Desktop::new();
     let (site, browser) = (Site::new(), Chromium::start());
     let mut tab = browser.open(&site.serve("/", &html(ECHO)));
-    desktop.inspector.json(&["attach", &browser.port]);
     let window = Window::open(&desktop, &[]);
+    window.press("Attach to a browser");
+    window.fill("[aria-label='Port or address']", &(browser.port.clone() + &Key::Enter));
     window.sees(SIDEBAR, "No rule");
     window.press("Deny");
     window.select_tool("echo");

@@ -44,7 +44,7 @@ fn the_first_screen_opens_the_demo_and_a_url_and_quitting_closes_that_browser() 
     let window = Window::open(&desktop, &[]);
     window.sees(LOG, "No calls yet");
     window.press("Try the demo");
-    window.sees(SIDEBAR, "search_products");
+    window.sees("main h1", "search_products");
 
     let site = Site::new();
     window.chord(Key::Control, 'o');

@@ -8,7 +8,7 @@ import { Dialog } from "../parts/Dialog";
 import { Part } from "../parts/Layout";
 import { Badge, Failure } from "../parts/Notice";
 import { copy } from "../state/toasts";
-import { update } from "../state/workbench";
+import { closeDialog } from "../state/workbench";
 import { AwaitingConsent } from "./BrowserState";
 
 export function AttachDialog(): ReactNode {
@@ -16,7 +16,7 @@ export function AttachDialog(): ReactNode {
   const found = useReply("Discover", {}, { refetchInterval: 2000 }).data ?? [];
   const [endpoint, setEndpoint] = useState("");
   const { mutate, isPending, error } = useMutation({ mutationFn: (endpoint: string) => send("Attach", { endpoint }) });
-  const attach = (endpoint: string): void => mutate(endpoint, { onSuccess: () => update({ dialog: null }) });
+  const attach = (endpoint: string): void => mutate(endpoint, { onSuccess: closeDialog });
   return (
     <Dialog
       title="Attach to a browser"

@@ -6,6 +6,7 @@ import { Button } from "../parts/Button";
 import { Dialog } from "../parts/Dialog";
 import { Failure } from "../parts/Notice";
 import { usePreferences } from "../state/preferences";
+import { closeDialog } from "../state/workbench";
 
 export function OpenDialog(): ReactNode {
   const [url, setUrl] = useState(usePreferences.getState().lastUrl);
@@ -16,7 +17,7 @@ export function OpenDialog(): ReactNode {
   return (
     <Dialog
       title="Open a URL"
-      onSubmit={open.mutate}
+      onSubmit={() => open.mutate(undefined, { onSuccess: closeDialog })}
       action={
         <Button type="submit" look="primary" disabled={!url.trim()} busy={open.isPending}>
           Open

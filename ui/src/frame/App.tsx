@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { createElement, type ReactNode } from "react";
 import { AgentsView } from "../agents/AgentsView";
 import { Asks } from "../ask/Asks";
 import { CallView } from "../call/CallView";
@@ -99,6 +99,5 @@ function Selected({ selection }: { selection: Selection | null }): ReactNode {
 function Dialogs(): ReactNode {
   const dialog = useWorkbench((state) => state.dialog);
   if (dialog?.kind === "quit") return <QuitDialog origins={dialog.origins} />;
-  const Shown = dialog && DIALOGS[dialog.kind];
-  return Shown && <Shown />;
+  return dialog && createElement(DIALOGS[dialog.kind]);
 }

@@ -23,7 +23,7 @@ export const diagnose = (): void => withCurrentPage(({ id }) => select({ kind: "
 /** Shows a page that has just been opened: a tool that is safe to try, or why it has none. */
 export async function arriveAt(page: Page): Promise<void> {
   const tools: Tool[] = await send("Tools", { scope: { page: page.id } });
-  update(({ scope }) => ({ dialog: null, scope: scope === page.origin ? scope : null }));
+  update(({ scope }) => ({ scope: scope === page.origin ? scope : null }));
   const { selection } = useWorkbench.getState();
   const awaited = selection?.kind === "tool" && tools.find(({ name }) => name === selection.address.name);
   const tool = awaited || (tools.find((tool) => tool.annotations.readOnlyHint) ?? tools[0]);

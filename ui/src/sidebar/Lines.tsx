@@ -1,14 +1,4 @@
-import {
-  Ban,
-  ChevronRight,
-  Globe,
-  Hand,
-  ShieldCheck,
-  ShieldOff,
-  SquareFunction,
-  TextCursorInput,
-  Unplug,
-} from "lucide-react";
+import { ChevronRight, Globe, ShieldOff, SquareFunction, TextCursorInput, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRules } from "../api/queries";
 import type { Browser, Page, Tool } from "../api/types";
@@ -83,7 +73,7 @@ export function OriginLine({ origin, tools }: { origin: string; tools: Tool[] })
   );
 }
 
-const POLICY_ICONS = { allow: ShieldCheck, ask: Hand, deny: Ban };
+const POLICY_TONES = { allow: "ok", ask: "warning", deny: "error" } as const;
 
 export function ToolLine({ tool, selected }: { tool: Tool; selected: boolean }): ReactNode {
   const { origin, name, rule } = tool;
@@ -91,7 +81,7 @@ export function ToolLine({ tool, selected }: { tool: Tool; selected: boolean }):
   const excepted = useRules().some((rule) => rule.origin === origin && rule.tool === name);
   const unbound = tool.ungated && (rule === "ask" || rule === "deny");
   const Kind = tool.kind === "form" ? TextCursorInput : SquareFunction;
-  const Exception = excepted && rule && POLICY_ICONS[rule];
+
   return (
     <button
       type="button"
@@ -106,7 +96,11 @@ export function ToolLine({ tool, selected }: { tool: Tool; selected: boolean }):
       <span className="mono clip grow">{name}</span>
       {tool.polyfilled && <span className="faint small">polyfilled</span>}
       {unbound && <ShieldOff className="toned warning" role="img" aria-label="The rule does not bind other callers" />}
-      {Exception && <Exception role="img" aria-label={`Exception: ${rule}`} />}
+      {excepted && rule && (
+        <Badge tone={POLICY_TONES[rule]} title="An exception for this tool">
+          {rule}
+        </Badge>
+      )}
       {findings.length > 0 && (
         <Badge tone={gravest(findings)} title={count(findings.length, "finding")}>
           {findings.length}
