@@ -8,13 +8,14 @@ export const number = (value: number): string => NUMBER.format(value);
 export const count = (value: number, noun: string): string => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const pretty = (value: unknown): string => JSON.stringify(value, null, 2);
 export const host = (origin: string): string =>
-  origin === "null" ? "opaque origin" : origin.replace(/^https?:\/\//, "");
+  origin === "null" ? "opaque origin" : origin.replace(/^(https?:\/\/|file:.*\/(?=.))/, "");
 export const caller = ({ kind, name }: Caller): string => name ?? kind;
 export const sentence = ({ path, message }: Problem): string => `${path.slice(1) || "It"} ${message}`;
 export const place = ({ url, line, column }: SourceLine): string => `${url}:${line}:${column}`;
 
 export function duration(ms: number | null): string {
   if (ms === null) return "–";
+  if (ms < 0.1) return "<0.1 ms";
   if (ms < 1000) return `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
   return ms < 120_000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.round(ms / 60_000)} min`;
 }

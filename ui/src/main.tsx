@@ -18,6 +18,12 @@ void watch();
 attempt(subscribe((signal) => attempt(onSignal(signal))));
 addEventListener("keydown", onShortcut, { capture: true });
 
+// The webview's own menu is of use only on text: elsewhere it offers Back and Reload.
+addEventListener("contextmenu", (event) => {
+  if (getSelection()?.isCollapsed && !(event.target as Element).closest("input, textarea, .editor"))
+    event.preventDefault();
+});
+
 createRoot(document.getElementById("root")!).render(
   <QueryClientProvider client={queries}>
     <App />

@@ -15,7 +15,7 @@ const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout
 const GROUPS = [
   group(["asks"], ["Asks"], 30),
   group(["pages", "rules"], ["Pages", "Tools", "Rules"], 60),
-  group(["calls"], ["Rows", "Count", "Show"], 120),
+  group(["calls"], ["Rows", "Count", "Show"], 150),
   group(["pages", "calls", "rules"], ["GetStatus"], 250),
   group(["pages"], ["Doctor"], 500),
   group(["calls"], ["Stats"], 1000),
@@ -29,11 +29,15 @@ function group(revisions: (keyof Revisions)[], operations: Operation[], pauseMs:
   async function refresh(): Promise<void> {
     stale = true;
     if (busy) return;
-    for (busy = true; stale; await pause(pauseMs)) {
+    busy = true;
+    while (stale) {
       stale = false;
+      const started = performance.now();
       // A reply that is on its way may be older than the change.
       await queries.cancelQueries({ predicate });
       await queries.invalidateQueries({ predicate });
+      // Resting for longer than it took leaves a busy machine to the page.
+      await pause(Math.min(Math.max(pauseMs, 2 * (performance.now() - started)), 3 * pauseMs));
     }
     busy = false;
   }
@@ -50,7 +54,7 @@ export async function watch(): Promise<never> {
         if (revisions.some((revision) => now[revision] !== seen?.[revision])) void refresh();
       }
       seen = now;
-      await pause(30);
+      await pause(50);
     } catch (failure) {
       if (!useOutage.getState()) useOutage.setState(messageOf(failure), true);
       // The pages and asks of a service that has gone are no longer true.

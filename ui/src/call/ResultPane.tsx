@@ -1,5 +1,5 @@
 import { Hourglass, UserRound } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { memo, useState, type ReactNode } from "react";
 import { isSettled } from "../api/queries";
 import type { Call } from "../api/types";
 import { duration } from "../format";
@@ -34,6 +34,7 @@ export function ResultPane({ runner, logged, children }: Props): ReactNode {
   return (
     <section className="pane result" aria-label="Result">
       <div className="bar">
+        {!call && <h2 className="bar-title">Result</h2>}
         {call && (
           <>
             <Tabs<Tab>
@@ -77,7 +78,7 @@ export function ResultPane({ runner, logged, children }: Props): ReactNode {
   );
 }
 
-function Body({ call, tab }: { call: Call; tab: Tab }): ReactNode {
+const Body = memo(function Body({ call, tab }: { call: Call; tab: Tab }): ReactNode {
   if (tab === "activity") return <Activities activity={call.activity} />;
   if (call.awaitsPerson && !isSettled(call)) {
     const show = <Button onClick={() => actOn(call.page, "reveal", call.tool)}>Show the form</Button>;
@@ -97,4 +98,4 @@ function Body({ call, tab }: { call: Call; tab: Tab }): ReactNode {
       {(call.output !== null || call.status === "ok") && <Output value={call.output} untrusted={call.untrusted} />}
     </div>
   );
-}
+});

@@ -7,11 +7,12 @@ import { read, send } from "../api/service";
 import type { Call, JsonValue, Run } from "../api/types";
 import { Keys } from "../palette/Keys";
 import { Button } from "../parts/Button";
+import { usePreferences } from "../state/preferences";
 import { attempt } from "../state/toasts";
 
 type Overrides = Pick<Run, "force" | "skipValidation">;
 
-export type Start = (request: Overrides & { input: JsonValue; replyEarly: true }) => Promise<Call>;
+export type Start = (request: Omit<Run, "tool" | "scope" | "agent">) => Promise<Call>;
 
 export type Runner = {
   /** The latest call that was started from this place. */
@@ -34,8 +35,9 @@ function keep(call: Call): void {
 export function useRunner(place: string, input: JsonValue | undefined, start: Start): Runner {
   const id = useLatest((latest) => latest[place]);
   const call = useReply("Show", { id: id ?? 0 }, { enabled: id !== undefined }).data;
+  const timeoutMs = usePreferences((preferences) => preferences.timeoutMs);
   const { mutate, error, isPending, variables } = useMutation({
-    mutationFn: (overrides: Overrides) => start({ ...overrides, input: input!, replyEarly: true }),
+    mutationFn: (overrides: Overrides) => start({ ...overrides, input: input!, timeoutMs, replyEarly: true }),
     onSuccess(call) {
       keep(call);
       useLatest.setState({ [place]: call.id });

@@ -1,7 +1,7 @@
 import { Plus, X } from "lucide-react";
 import { use, type KeyboardEvent, type ReactNode } from "react";
 import { Button } from "../parts/Button";
-import { FormContext } from "./form";
+import { focusInside, FormContext } from "./form";
 import { blank, isNumeric, text, type Choice, type Shape } from "./shape";
 import { same, typedNumber, type Value } from "./value";
 
@@ -67,7 +67,10 @@ export function Control({ id, pointer, shape, value, item }: Props): ReactNode {
         id={id}
         icon={Plus}
         aria-label={`Add ${pointer.slice(1)}`}
-        onClick={() => set(pointer, blank(shape, root))}
+        onClick={() => {
+          set(pointer, blank(shape, root));
+          focusInside(pointer);
+        }}
       >
         Add {shape.type}
       </Button>
@@ -89,8 +92,8 @@ export function Control({ id, pointer, shape, value, item }: Props): ReactNode {
         spellCheck={false}
         autoCorrect="off"
         autoCapitalize="off"
-        className={value === "" ? "blank" : undefined}
-        placeholder={value === "" ? '""' : absent}
+        className={value === "" && !isNumeric(shape) ? "blank" : undefined}
+        placeholder={value !== "" ? absent : isNumeric(shape) ? shape.type : '""'}
         value={typed}
         onKeyDown={onKeyDown}
         onChange={({ target: { value: typed } }) =>

@@ -3,7 +3,7 @@ import { memo, use, useId, type ReactNode } from "react";
 import { Button, IconButton } from "../parts/Button";
 import { Menu } from "../parts/Menu";
 import { Control } from "./Control";
-import { FormContext, RemarksContext } from "./form";
+import { focusInside, FormContext, RemarksContext } from "./form";
 import { blank, boundsOf, itemSchema, propertiesOf, shapesOf, text, type Shape } from "./shape";
 import { useShape, type Place } from "./useShape";
 import { childPointer, isMembers, member, type Members, type Value } from "./value";
@@ -19,10 +19,16 @@ export function RootField({ value }: { value: Members }): ReactNode {
   );
 }
 
-type Props = Place & { name: string; required?: boolean; item?: boolean };
+type Props = Place & {
+  name: string;
+  required?: boolean;
+  /** It exists only because the user added it. */
+  item?: boolean;
+  inline?: boolean;
+};
 
-const Field = memo(function Field({ name, required, item = false, ...place }: Props): ReactNode {
-  const { root, set } = use(FormContext);
+const Field = memo(function Field({ name, required, item = false, inline, ...place }: Props): ReactNode {
+  const { set } = use(FormContext);
   const { pointer, value } = place;
   const [shape, picker] = useShape(place, name, item);
   const id = useId();
@@ -45,7 +51,7 @@ const Field = memo(function Field({ name, required, item = false, ...place }: Pr
   );
 
   return (
-    <div className={`field ${item && !isGroup ? "item" : ""}`} data-pointer={pointer}>
+    <div className={`field ${inline && !isGroup && !picker ? "inline" : ""}`} data-pointer={pointer}>
       <div className="field-head">
         <label htmlFor={id}>{name}</label>
         {required && <span className="required">required</span>}
@@ -64,7 +70,7 @@ const Field = memo(function Field({ name, required, item = false, ...place }: Pr
       {isGroup && (
         <div className="fields nested" role="group" aria-label={name}>
           {isMembers(value) && <Properties pointer={pointer} shape={shape} value={value} />}
-          {Array.isArray(value) && <Items pointer={pointer} shape={shape} value={value} root={root} />}
+          {Array.isArray(value) && <Items pointer={pointer} shape={shape} value={value} />}
         </div>
       )}
     </div>
@@ -117,9 +123,13 @@ function Properties({ pointer, shape, value }: GroupProps<Members>): ReactNode {
   );
 }
 
-function Items({ pointer, shape, value, root }: GroupProps<Value[]> & { root: Value }): ReactNode {
-  const { set } = use(FormContext);
-  const add = (): void => set(pointer, [...value, blank(shapesOf(itemSchema(shape, value.length), root)[0], root)]);
+function Items({ pointer, shape, value }: GroupProps<Value[]>): ReactNode {
+  const { root, set } = use(FormContext);
+  function add(): void {
+    const last = childPointer(pointer, value.length);
+    set(last, blank(shapesOf(itemSchema(shape, value.length), root)[0], root));
+    focusInside(last);
+  }
   return (
     <>
       {value.map((item, at) => (
@@ -130,6 +140,7 @@ function Items({ pointer, shape, value, root }: GroupProps<Value[]> & { root: Va
           schema={itemSchema(shape, at)}
           value={item}
           item
+          inline
         />
       ))}
       <Button icon={Plus} look="link" onClick={add}>

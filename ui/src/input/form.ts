@@ -13,3 +13,9 @@ type Form = {
 
 export const FormContext = createContext<Form>(null!);
 export const RemarksContext = createContext<Remark[]>([]);
+
+/** Moves the focus to the first control of a place that has just been added, once it is drawn. */
+export function focusInside(pointer: string): void {
+  const selector = `[data-pointer="${CSS.escape(pointer)}"] :is(textarea, select, input, .button:not(.square))`;
+  queueMicrotask(() => document.querySelector<HTMLElement>(selector)?.focus());
+}

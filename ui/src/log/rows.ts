@@ -3,6 +3,8 @@ import { read } from "../api/service";
 import type { CallRow } from "../api/types";
 
 const REACH = 200;
+/** The tail is fetched again for every change, so it is little more than a tall screen holds. */
+const TAIL = 80;
 
 /** The rows that are loaded: a stretch of the log that slides as the user scrolls, however long the log is. */
 export type Stretch = { rows: CallRow[]; older: boolean; newer: boolean };
@@ -14,11 +16,12 @@ export function useStretch(filter: string, anchor: number | null): UseQueryResul
     placeholderData: keepPreviousData,
     gcTime: 0,
     async queryFn() {
+      const limit = anchor === null ? TAIL : REACH;
       const [before, after] = await Promise.all([
-        read("Rows", { filter, before: anchor, limit: REACH }),
-        anchor === null ? [] : read("Rows", { filter, after: anchor - 1, limit: REACH }),
+        read("Rows", { filter, before: anchor, limit }),
+        anchor === null ? [] : read("Rows", { filter, after: anchor - 1, limit }),
       ]);
-      return { rows: [...before, ...after], older: before.length === REACH, newer: after.length === REACH };
+      return { rows: [...before, ...after], older: before.length === limit, newer: after.length === limit };
     },
   });
 }

@@ -5,9 +5,11 @@ import { ToolFigures } from "../figures/Figures";
 import { FindingList } from "../findings/FindingList";
 import { place } from "../format";
 import { History } from "../page/History";
+import { Segments } from "../parts/Choice";
 import { JsonTree } from "../parts/JsonTree";
 import { Part } from "../parts/Layout";
 import { RuleToggle, useRuleMeaning } from "../rules/RuleToggle";
+import { usePreferences } from "../state/preferences";
 
 export function ToolDetails({ tool, findings }: { tool: Tool; findings: Finding[] }): ReactNode {
   const { origin, name, source, exposedTo } = tool;
@@ -35,6 +37,9 @@ export function ToolDetails({ tool, findings }: { tool: Tool; findings: Finding[
           <ToolFigures stats={stats} />
         </Part>
       )}
+      <Part title="Time limit for your calls">
+        <TimeLimit />
+      </Part>
       <Part title="Registration">
         <dl className="facts">
           <dt>Frame</dt>
@@ -66,4 +71,17 @@ export function ToolDetails({ tool, findings }: { tool: Tool; findings: Finding[
       )}
     </div>
   );
+}
+
+const TIME_LIMITS = [
+  { value: 5000, label: "5 s" },
+  { value: 0, label: "30 s", title: "A form that waits for a person has no limit" },
+  { value: 300_000, label: "5 min" },
+  { value: 3_600_000, label: "1 h", title: "Long enough to stop at a breakpoint" },
+];
+
+function TimeLimit(): ReactNode {
+  const value = usePreferences((preferences) => preferences.timeoutMs) ?? 0;
+  const onChange = (ms: number): void => usePreferences.setState({ timeoutMs: ms || null });
+  return <Segments label="Time limit" options={TIME_LIMITS} value={value} onChange={onChange} />;
 }
