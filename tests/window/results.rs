@@ -54,6 +54,24 @@ fn each_kind_of_result_is_shown_for_what_it_is() {
 }
 
 #[test]
+fn a_form_that_waits_for_a_person_says_so_until_it_is_submitted() {
+    let desktop = Desktop::new();
+    let mut page = desktop.page(
+        "document.write('<form toolname=join tooldescription=Joins><input name=who><button>Join</button></form>');
+         document.forms[0].onsubmit = (event) => (event.preventDefault(), event.respondWith(Promise.resolve('joined')));",
+    );
+    let window = Window::open(&desktop, &[]);
+    window.select_tool("join");
+    window.fill("[data-pointer='/who'] textarea", "me");
+    window.run("Run", "waiting");
+    window.press("Show the form");
+    page.tab.wait("document.forms[0].who.value === 'me'");
+    page.tab.eval("document.querySelector('button').click()");
+    window.sees(RESULT, "joined");
+    assert_eq!(window.text(".toasts"), "");
+}
+
+#[test]
 fn markup_from_a_page_stays_text_and_nothing_loads_from_the_network() {
     let desktop = Desktop::new();
     let markup = "<img src=x class=planted><b class=planted>bold</b>";

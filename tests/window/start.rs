@@ -87,3 +87,33 @@ fn attaching_says_why_there_are_no_tools_and_offers_a_way_back_from_a_lost_brows
     window.press("Attach again");
     window.sees(".toasts", &browser.port);
 }
+
+#[test]
+fn a_browser_that_has_not_consented_yet_is_waited_for_until_the_user_gives_up() {
+    let desktop = Desktop::new();
+    // Like Chrome with its consent dialog up, it leaves the handshake unanswered.
+    let browser = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let window = Window::open(&desktop, &[]);
+    window.press("Attach to a browser");
+    let address = format!("ws://{}/devtools/browser/x", browser.local_addr().unwrap());
+    window.fill("[aria-label='Port or address']", &(address + &Key::Enter));
+    window.sees("dialog", "Waiting for you to allow this in Chrome");
+    window.press("Stop waiting");
+    window.sees_no("body", "Waiting for you");
+}
+
+#[test]
+fn a_divider_moves_by_keyboard_and_is_remembered() {
+    let desktop = Desktop::new();
+    let window = Window::open(&desktop, &[]);
+    let width = || window.eval("return document.querySelector('nav').offsetWidth");
+    let before = width();
+    window.eval("document.querySelector('[aria-label=\"Resize the list of pages\"]').focus()");
+    window.keys(&Key::Right);
+    let after = crate::support::wait_for("a new width", || Some(width()).filter(|now| *now != before));
+    window.fill(FILTER, "gone after a reload");
+    window.eval("setTimeout(() => location.reload())");
+    window.sees_no(FILTER, "gone");
+    window.sees(SIDEBAR, "No pages");
+    eventually(width, after);
+}

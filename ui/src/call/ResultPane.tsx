@@ -65,7 +65,10 @@ export function ResultPane({ runner, logged, children }: Props): ReactNode {
             <Status call={call} />
           </span>
           {call.durationMs !== null && <span className="muted">{duration(call.durationMs)}</span>}
-          <span className="faint clip grow">#{call.id}</span>
+          <span className="faint clip grow">
+            #{call.id}
+            {call.replayOf !== null && `, a replay of #${call.replayOf}`}
+          </span>
           {refused && (
             <Button disabled={!runner.ready} onClick={runner.insist}>
               Run anyway

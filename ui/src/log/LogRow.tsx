@@ -14,9 +14,9 @@ export const LogRow = memo(function LogRow({ row, longest }: { row: CallRow; lon
   const share = Math.log1p(row.durationMs ?? 0) / Math.log1p(longest);
   return (
     <>
-      <span className={isToday(row.startedAt) ? "muted" : "muted dated"} title={row.startedAt}>
+      <time className={isToday(row.startedAt) ? "muted" : "muted dated"} title={row.startedAt}>
         {time(row.startedAt)}
-      </span>
+      </time>
       <span className="origin muted" title={row.origin}>
         {host(row.origin)}
       </span>

@@ -9,7 +9,7 @@ export function History({ changes, named }: { changes: ToolChange[]; named?: boo
     <ol>
       {changes.map(({ at, tool, change }, index) => (
         <li key={index} className="row">
-          <span className="muted nowrap">{time(at)}</span>
+          <time className="muted nowrap">{time(at)}</time>
           {named && <code className="clip">{tool}</code>}
           <span className={`toned ${TONES[change]}`}>{change}</span>
         </li>

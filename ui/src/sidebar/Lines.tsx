@@ -7,7 +7,7 @@ import { findingsOf, gravest, useFindings } from "../findings/findings";
 import { count, host } from "../format";
 import { PageState } from "../page/PageState";
 import { IconButton, Spinner } from "../parts/Button";
-import { Badge } from "../parts/Notice";
+import { Badge, ToneIcon } from "../parts/Notice";
 import { ClearRule, POLICY_NAMES, RuleToggle, useRule } from "../rules/RuleToggle";
 import { select, selectTool } from "../state/workbench";
 
@@ -37,6 +37,8 @@ type PageProps = { page: Page; selected: boolean; folded: boolean; onFold: () =>
 
 export function PageLine({ page, selected, folded, onFold }: PageProps): ReactNode {
   const { id, title, url, toolCount, state } = page;
+  const findings = useFindings().data?.filter((finding) => finding.page === id) ?? [];
+  const severity = gravest(findings);
   return (
     <div className={`line page-line ${selected ? "selected" : ""}`}>
       {toolCount > 0 ? (
@@ -47,6 +49,7 @@ export function PageLine({ page, selected, folded, onFold }: PageProps): ReactNo
       <button type="button" data-stop aria-current={selected} title={url} onClick={() => select({ kind: "page", id })}>
         <span className={`clip grow ${toolCount > 0 ? "" : "muted"}`}>{title || url}</span>
         <PageState page={page} />
+        {severity && severity !== "info" && <ToneIcon tone={severity} />}
         {toolCount > 0 && <span className="faint">{toolCount}</span>}
       </button>
     </div>

@@ -82,6 +82,6 @@ const TIME_LIMITS = [
 
 function TimeLimit(): ReactNode {
   const value = usePreferences((preferences) => preferences.timeoutMs) ?? 0;
-  const onChange = (ms: number): void => usePreferences.setState({ timeoutMs: ms || null });
+  const onChange = (ms: number): void => void usePreferences.setState({ timeoutMs: ms || null });
   return <Segments label="Time limit" options={TIME_LIMITS} value={value} onChange={onChange} />;
 }
