@@ -140,7 +140,7 @@ impl Service {
             Err(none) if none.is_empty() => Err(self.no_such_tool(name, scope, for_agent)),
             Err(several) => {
                 let line = |Target { place, .. }: &Target| {
-                    format!("\n  origin {}  page {}  frame {}", place.standing.origin, place.page, place.frame)
+                    format!("\n  origin {}  page {:.8}  frame {:.8}", place.standing.origin, place.page, place.frame)
                 };
                 let list: String = several.iter().map(line).collect();
                 Err(Error::bad_input(format!(

@@ -138,7 +138,7 @@ fn a_call_runs_in_the_chosen_page_or_not_at_all() {
     stage.expect_tools(&["count", "count"]);
     let ambiguous = stage.inspector.run(&["call", "count"]);
     assert!(
-        ambiguous.code == 2 && ambiguous.stderr.contains(&first.id) && ambiguous.stderr.contains(&second.id),
+        ambiguous.code == 2 && ambiguous.stderr.contains(&first.id[..8]) && ambiguous.stderr.contains(&second.id[..8]),
         "{ambiguous:?}"
     );
     stage.call("count", json!({}), &["--page", &second.id]);

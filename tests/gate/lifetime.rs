@@ -1,4 +1,5 @@
 use serde_json::json;
+use webmcp::api::{ActOnPage, PageAction};
 
 use crate::pages::*;
 use crate::support::*;
@@ -76,4 +77,29 @@ fn a_tool_that_came_before_us_says_that_it_is_not_bound() {
     tab.send("Page.reload", json!({}));
     eventually(|| stage.tool("act")["ungated"].clone(), json!(null));
     assert_eq!(tab.call("act", input())["status"], "Error");
+}
+
+#[test]
+fn a_sandboxed_srcdoc_frame_is_bound_in_our_browser_and_after_its_reload_in_another() {
+    let stage = Stage::attached();
+    let page = format!(
+        "<iframe sandbox=allow-scripts allow='tools *' srcdoc='{}'></iframe>",
+        tool_script("boxed").replace('\'', "&#39;")
+    );
+    stage.rule(&stage.site.origin(), "deny");
+    let tab = stage.open("/", &page);
+    let mut frame = stage.chromium.cdp().attach(stage.tool("boxed")["frame"].as_str().unwrap());
+    // Once in a while we win the race, and then there is nothing to mend.
+    if !stage.tool("boxed")["ungated"].is_null() {
+        Person::at(&stage.inspector).send(ActOnPage { page: tab.id, action: PageAction::Reload, tool: None }).unwrap();
+    }
+    eventually(|| stage.tool("boxed")["ungated"].clone(), json!(null));
+    assert_eq!(frame.call("boxed", json!({}))["status"], "Error");
+
+    stage.inspector.json(&["detach"]);
+    stage.inspector.json(&["open", &stage.site.origin(), "--headless", "--debug-port", "0"]);
+    let tool = stage.tool("boxed");
+    let mut own = Cdp::to_profile(&stage.inspector.home().join("profile")).attach(tool["page"].as_str().unwrap());
+    let invocation = own.invoke_in(tool["frame"].as_str().unwrap(), "boxed", json!({}));
+    assert_eq!((&own.response(&invocation)["status"], &tool["ungated"]), (&json!("Error"), &json!(null)));
 }

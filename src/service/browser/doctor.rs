@@ -49,7 +49,7 @@ impl Model {
                 "WebMCP works here, but no tool has been registered yet.",
                 fix,
             ));
-            if facts.is_some_and(|facts| facts.late) {
+            if frame.is_late() {
                 let message =
                     "This frame loaded before the inspector came, so a registration that failed then was not seen.";
                 causes.push(info(CauseKind::AttachedLate, message, "Reload the page."));

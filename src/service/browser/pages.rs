@@ -8,6 +8,7 @@ use serde::Deserialize;
 use tokio::time::timeout;
 
 use super::Browser;
+use super::chores::evaluate;
 use super::connection::ROOT;
 use super::model::Model;
 use super::protocol::Target;
@@ -104,9 +105,17 @@ impl Browser {
         let _ = timeout(SETTLE_PATIENCE, self.until(|model| (!model.pages.contains_key(id)).then_some(()))).await;
     }
 
+    /// Reloads a page, or only those of its frames that would outrun us again.
     pub fn reload(&self, id: &str) {
-        if let Some(frame) = self.model().frames.get(id) {
-            self.connection.post(&frame.session, page::ReloadParams::default());
+        let model = self.model();
+        let Some(main) = model.frames.get(id) else { return };
+        let outrunners = model.frames.values().filter(|frame| frame.page == id && frame.outran_us());
+        let places: Vec<_> = outrunners.filter(|it| !it.document.tools.is_empty()).map(|it| model.place(it)).collect();
+        if main.is_late() || places.is_empty() {
+            return self.connection.post(&main.session, page::ReloadParams::default());
+        }
+        for place in places {
+            self.connection.post(&place.session, evaluate(&place.context, "location.reload()".into()));
         }
     }
 

@@ -135,7 +135,7 @@ impl Desk<'_> {
             call.decision.as_mut()?.original_input = Some(std::mem::replace(&mut call.input, edited));
         }
         // What happened while it waited is not part of the call.
-        let (page, bytes, is_own) = (live.place.page.clone(), live.input_bytes, live.own.is_some());
+        let (page, bytes, is_own) = (live.place.page.clone(), live.bytes, live.own.is_some());
         self.table.pages.get_mut(&page)?.begin(id, bytes);
         if is_own {
             return self.launch(id);

@@ -62,7 +62,8 @@ struct Live {
     released: Option<Instant>,
     timer: Option<AbortOnDropHandle<()>>,
     waiters: Vec<oneshot::Sender<Arc<Call>>>,
-    input_bytes: usize,
+    /// What the page can make it weigh.
+    bytes: usize,
 }
 
 struct Own {
@@ -87,7 +88,7 @@ impl Live {
         input: Value,
     ) -> Self {
         let definition = offer.as_ref().map(|offer| offer.definition.clone());
-        let input_bytes = json::size(&input);
+        let bytes = json::size(&input) + 2 * place.url.len();
         let call = Call {
             uid: Store::new_uid(),
             started_at: Utc::now(),
@@ -114,7 +115,7 @@ impl Live {
             browser,
             place,
             offer,
-            input_bytes,
+            bytes,
         }
     }
 
@@ -142,7 +143,7 @@ impl Desk<'_> {
         live.edit().id = id;
         let page = live.place.page.clone();
         let watch = self.table.pages.entry(page.clone()).or_default();
-        watch.begin(id, live.input_bytes);
+        watch.begin(id, live.bytes);
         let crowded_out = watch.crowded_out();
         self.table.live.insert(id, live);
         if let Some(oldest) = crowded_out {

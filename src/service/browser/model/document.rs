@@ -44,8 +44,6 @@ pub struct Entry {
     pub source: Vec<SourceLine>,
     pub registered_at: Time,
     pub changed_at: Option<Time>,
-    /// A form whose events the probe cannot hear.
-    pub out_of_reach: bool,
     /// As the browser or polyfill has it, without the probe's details.
     declared: Definition,
     /// Learned by another route than `declared`.
@@ -115,7 +113,6 @@ impl Document {
             id: None,
             node: None,
             title: None,
-            out_of_reach: false,
             via,
             changed_at,
             declared,

@@ -12,6 +12,7 @@ use crate::service::browser::notice::{Invocation, Notice, Outcome};
 use crate::service::browser::probe::{self, Facts, ListedTool, Message};
 use crate::service::gate::Gate;
 
+const MAX_NAME_BYTES: usize = 256;
 const MAX_NOTE_CHARS: usize = 1_000;
 
 impl Model {
@@ -29,11 +30,12 @@ impl Model {
                 self.reject(&id, &name, &error, probe::parse_stack(&stack.unwrap_or_default()).into_iter().next())?;
             }
             Message::Listed { tools } => self.replace_list(&id, tools)?,
-            Message::Form { name, title, reachable } => document.set_title(&name, title)?.out_of_reach = !reachable,
+            Message::Form { name, title } => _ = document.set_title(&name, title)?,
             Message::FormIssue(issue) if payload.len() < 4 * MAX_NOTE_CHARS => note(&mut document.form_issues, issue),
             Message::FormIssue(_) => return None,
             Message::Frozen { frozen } => self.pages.get_mut(&id)?.frozen = frozen,
 
+            Message::Invoked { call, .. } if call.len() > MAX_NAME_BYTES => return None,
             Message::Invoked { call, tool, input, definition } => {
                 if let Some(listed) = definition {
                     self.put_listed(&id, *listed);
@@ -107,7 +109,12 @@ impl Model {
 
     fn put_listed(&mut self, id: &str, tool: ListedTool) -> Option<()> {
         let fields = [tool.title, tool.description, tool.input_schema, tool.output_schema];
-        let declared = define(tool.name.as_str()?.into(), fields, tool.annotations, tool.form);
+        let declared = define(
+            tool.name.as_str().filter(|name| name.len() <= MAX_NAME_BYTES)?.into(),
+            fields,
+            tool.annotations,
+            tool.form,
+        );
         let via = if tool.polyfilled { Via::Polyfill } else { Via::Listed };
         let document = &mut self.frames.get_mut(id)?.document;
         if document.tools.get(&declared.name).is_some_and(|entry| entry.via == Via::Announced) {

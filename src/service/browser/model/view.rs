@@ -119,17 +119,29 @@ impl Frame {
         }
     }
 
+    pub fn is_late(&self) -> bool {
+        self.context.as_ref().and_then(|context| context.facts).is_some_and(|facts| facts.late)
+    }
+
+    /// A sandboxed `srcdoc` frame gets a process of its own, and no request gives the browser a moment to hold it.
+    pub fn outran_us(&self) -> bool {
+        self.is_late() && self.url == "about:srcdoc" && self.context.as_ref().is_some_and(|it| it.origin == "://")
+    }
+
     fn ungated(&self, entry: &Entry) -> Option<Ungated> {
         let facts = self.context.as_ref().and_then(|context| context.facts);
         let is_native_form = entry.offer.definition.kind == ToolKind::Form && entry.via != Via::Polyfill;
         let (reason, reload_helps) = match facts {
             None => ("The inspector's script is not running in this frame.", true),
-            _ if is_native_form && entry.out_of_reach => ("This form is in a frame that runs no scripts.", false),
             _ if is_native_form || self.document.details_of(entry).is_some() => return None,
             Some(facts) if entry.via == Via::Polyfill && !facts.native => (
                 "It was registered before the inspector found the polyfill. Callers that use executeTool are bound, \
                  but not those that reach it by another route.",
                 facts.late,
+            ),
+            _ if self.outran_us() => (
+                "The browser starts a sandboxed srcdoc frame before the inspector can reach it. Reload this frame alone.",
+                true,
             ),
             Some(facts) if facts.late => ("It was registered before the inspector reached this frame.", true),
             Some(_) => ("It was registered by a route that the inspector cannot watch.", false),

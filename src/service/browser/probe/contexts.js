@@ -1,6 +1,7 @@
 // Finds the frame's `modelContext`, the browser's or a polyfill's, and hooks it.
 
-import { apply, dataOf, defineProperty, getOwnPropertyDescriptor, intercept, parse, send, stringify } from "./channel.js";
+import { apply, dataOf, defineProperty, getOwnPropertyDescriptor, intercept } from "./channel.js";
+import { parse, send, stringify } from "./channel.js";
 import { watchResult } from "./conversion.js";
 import { guardForms } from "./forms.js";
 import { guard } from "./gate.js";
@@ -33,7 +34,10 @@ export function look() {
 }
 
 function hookNative() {
-  for (const [owner, prototype] of /** @type {const} */ ([[document, Document.prototype], [navigator, Navigator.prototype]])) {
+  for (const [owner, prototype] of /** @type {const} */ ([
+    [document, Document.prototype],
+    [navigator, Navigator.prototype],
+  ])) {
     const get = getOwnPropertyDescriptor(prototype, "modelContext")?.get;
     if (get && String(get).includes("[native code]")) native ??= () => apply(get, owner, []);
   }

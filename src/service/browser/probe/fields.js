@@ -1,7 +1,7 @@
 // Remembers what form fields hold. The browser fills a field before it tells anyone, so a denied call could not
 // be undone otherwise.
 
-import { apply, defineProperty, getOwnPropertyDescriptor, getPrototypeOf } from "./channel.js";
+import { apply, defineProperty, getOwnPropertyDescriptor } from "./channel.js";
 
 /** @typedef {string | boolean | HTMLOptionElement[]} State */
 
@@ -85,7 +85,7 @@ export function write(field, state) {
   if (Array.isArray(state)) {
     for (const option of /** @type {HTMLSelectElement} */ (field).options) option.selected = state.includes(option);
   } else if (state !== stateOf(field)) {
-    Reflect.set(getPrototypeOf(field), typeof state === "boolean" ? "checked" : "value", state, field);
+    Reflect.set(Object.getPrototypeOf(field), typeof state === "boolean" ? "checked" : "value", state, field);
   }
 }
 

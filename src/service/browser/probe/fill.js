@@ -108,7 +108,8 @@ export function endAsCall({ form, events, submission }) {
 
   // Losing the focus made the browser report what a person had typed, which it will not do a second time.
   const ofCall = events.filter(([target, event]) => {
-    if (event.type !== "change" || written.includes(/** @type {Field} */ (target))) return !(event instanceof FocusEvent);
+    if (event.type !== "change" || written.includes(/** @type {Field} */ (target)))
+      return !(event instanceof FocusEvent);
     target.addEventListener("blur", () => target.dispatchEvent(event), { once: true });
     return false;
   });
@@ -127,7 +128,11 @@ export function endAsCall({ form, events, submission }) {
       // A handler may have submitted the form, and a second submission would cut the caller off from the answer.
       if (!submission) submitButtonOf(form)?.focus();
       else if (isBeingCalled(form)) requestSubmit.call(form, submission.submitter);
-      for (const [target, event] of ofCall) if (event.type === "toolactivated") target.dispatchEvent(event);
+      for (const [target, event] of ofCall) {
+        // Stopped on a target that is not a node, an event stays stopped.
+        if (event.type === "toolactivated")
+          target.dispatchEvent(Reflect.construct(event.constructor, [event.type, event]));
+      }
     });
   });
 }
@@ -135,6 +140,7 @@ export function endAsCall({ form, events, submission }) {
 /**
  * A form that waits for a person has no submission yet, and only a submission can fail its call.
  * @param {HTMLFormElement} form
+ * @returns {Submission}
  */
 function dryRun(form) {
   const validates = !hasAttribute.call(form, "novalidate");
@@ -142,7 +148,8 @@ function dryRun(form) {
   if (validates) Element.prototype.setAttribute.call(form, "novalidate", "");
   acting("hide", () => requestSubmit.call(form));
   if (validates) Element.prototype.removeAttribute.call(form, "novalidate");
-  return /** @type {Submission | undefined} */ (lastSubmission);
+  // A sandbox may forbid submitting, and then the call can never end, with or without us.
+  return lastSubmission ?? { submitter: null, reject() {} };
 }
 
 /** @param {HTMLFormElement} form */

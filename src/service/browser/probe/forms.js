@@ -7,7 +7,6 @@ import { stopSubmission, submitsItself, toolOf } from "./fill.js";
 import { isAnyClosed, isClosed } from "./gate.js";
 
 const EVENTS = ["click", "input", "change", "invalid", "submit", "reset", "blur", "focus", "focusin", "focusout"];
-const SELF_TEST = "webmcp-inspector-test";
 
 /** @type {Set<WeakRef<ShadowRoot>>} */
 const roots = new Set();
@@ -33,7 +32,9 @@ export function guardForms(native) {
 export function armForms() {
   if (!modelContext || !isAnyClosed()) return;
   if (!armed) {
-    intercept(Element.prototype, "attachShadow", (attachShadow, self, args) => addRoot(apply(attachShadow, self, args)));
+    intercept(Element.prototype, "attachShadow", (attachShadow, self, args) =>
+      addRoot(apply(attachShadow, self, args)),
+    );
   }
   armed = true;
   findOpenRoots(document);
@@ -51,12 +52,7 @@ export function adoptForm(form) {
   listen(window);
   listenForActivation();
   if (isAnyClosed() && !fill) watchFields([form]);
-  // A sandbox without scripts runs no listeners.
-  let reachable = false;
-  const tester = new Text();
-  tester.addEventListener(SELF_TEST, () => (reachable = true));
-  tester.dispatchEvent(new Event(SELF_TEST));
-  send("form", { name: toolOf(form), title: Element.prototype.getAttribute.call(form, "tooltitle"), reachable });
+  send("form", { name: toolOf(form), title: Element.prototype.getAttribute.call(form, "tooltitle") });
 }
 
 /** @param {string} tool */
@@ -65,7 +61,9 @@ export const findForm = (tool) => toolForms().find((form) => toolOf(form) === to
 function toolForms() {
   for (const root of roots) if (!root.deref()) roots.delete(root);
   const all = [document, ...[...roots].map((root) => root.deref())];
-  return /** @type {HTMLFormElement[]} */ (all.flatMap((root) => [...(root?.querySelectorAll("form[toolname]") ?? [])]));
+  return /** @type {HTMLFormElement[]} */ (
+    all.flatMap((root) => [...(root?.querySelectorAll("form[toolname]") ?? [])])
+  );
 }
 
 /** @param {Document | ShadowRoot} within */

@@ -40,7 +40,8 @@ export async function relist() {
     const found = (await Promise.all([...contexts].map(ownTools))).flat();
     listed.clear();
     // A tool that is visible both ways counts as the browser's.
-    for (const entry of found) if (listed.get(entry.tool.name)?.polyfilled !== false) listed.set(entry.tool.name, entry);
+    for (const entry of found)
+      if (listed.get(entry.tool.name)?.polyfilled !== false) listed.set(entry.tool.name, entry);
     send("listed", { tools: [...listed.values()].map(({ tool, polyfilled }) => describeTool(tool, polyfilled)) });
   }
   busy = false;
@@ -54,7 +55,9 @@ async function ownTools([context, polyfilled]) {
   try {
     /** @type {Foreign[]} */
     const tools = [...(await context.getTools())];
-    return tools.filter((tool) => (tool.source ?? tool.window ?? window) === window).map((tool) => ({ context, tool, polyfilled }));
+    return tools
+      .filter((tool) => (tool.source ?? tool.window ?? window) === window)
+      .map((tool) => ({ context, tool, polyfilled }));
   } catch {
     return [];
   }

@@ -59,7 +59,8 @@ export function install({ key, ruledOrigins }) {
 
   takeBinding(key);
   // The service alone decides what a rule means here; until it has, a frame that may be under one waits.
-  const hasOwnRule = origin === "null" || origin.startsWith("file:") ? ruledOrigins.length > 0 : ruledOrigins.includes(origin);
+  const hasOwnRule =
+    origin === "null" || origin.startsWith("file:") ? ruledOrigins.length > 0 : ruledOrigins.includes(origin);
   if (hasOwnRule) setGate({ closed: true, except: [] });
   look();
   armForms();

@@ -26,7 +26,8 @@ const MODULES: [&str; 11] = [
     include_str!("main.js"),
 ];
 
-/// The modules as one scope. Their top-level names are distinct, so dropping the imports is all the bundling needed.
+/// The modules as one scope. Their top-level names are distinct, and each import takes one line,
+/// so dropping those lines is all the bundling needed.
 static BUNDLE: LazyLock<String> = LazyLock::new(|| {
     let lines = MODULES.iter().flat_map(|module| module.lines()).map(str::trim);
     let code = lines.filter(|line| !["import ", "//", "/**", "*"].iter().any(|start| line.starts_with(start)));
@@ -93,7 +94,7 @@ pub enum Message {
     Unregistered { name: String },
     Rejected { name: String, error: String, stack: Option<String> },
     Listed { tools: Vec<ListedTool> },
-    Form { name: String, title: Option<String>, reachable: bool },
+    Form { name: String, title: Option<String> },
     FormIssue(FormIssue),
     Invoked { call: String, tool: String, input: String, definition: Option<Box<ListedTool>> },
     Responded { call: String, output: Option<String>, error: Option<CallError>, canceled: Option<bool> },

@@ -124,7 +124,9 @@ function detailsOf(tool, options, read) {
   const hints = Object.keys(Object(annotations)).map((key) => [key, dataOf(annotations, key)]);
   return {
     title: typeof title === "string" ? title : undefined,
-    annotations: Object.fromEntries(hints.filter(([, value]) => ["boolean", "string", "number"].includes(typeof value))),
+    annotations: Object.fromEntries(
+      hints.filter(([, value]) => ["boolean", "string", "number"].includes(typeof value)),
+    ),
     outputSchema: jsonOrNothing(read.outputSchema ?? dataOf(tool, "outputSchema")),
     oddSchema: typeof inputSchema !== "object" || Array.isArray(inputSchema) ? jsonOrNothing(inputSchema) : undefined,
     exposedTo: Array.isArray(exposedTo) ? exposedTo.filter((origin) => typeof origin === "string") : undefined,

@@ -26,8 +26,6 @@ interface Gate {
 }
 
 type Verdict =
-  | { is: "run"; input?: object | null }
-  | { is: "result"; output: unknown }
-  | { is: "error"; message: string };
+  { is: "run"; input?: object | null } | { is: "result"; output: unknown } | { is: "error"; message: string };
 
 type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;

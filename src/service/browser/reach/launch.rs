@@ -12,10 +12,12 @@ use tokio::process::{Child, Command};
 use super::{Transport, pipe};
 use crate::api::{Context, Environment, Error, Result};
 
-const FLAGS: [&str; 7] = [
+const FLAGS: [&str; 8] = [
     "--remote-debugging-pipe",
     // Chrome 149 knows the feature by the last two names.
     "--enable-features=WebMCP,WebMCPTesting,DevToolsWebMCPSupport",
+    // In a process of its own, a sandboxed `srcdoc` frame would start before its gate is in place.
+    "--disable-features=IsolateSandboxedIframes",
     "--no-first-run",
     "--no-default-browser-check",
     "--disable-background-networking",
