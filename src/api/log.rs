@@ -155,6 +155,7 @@ pub struct SavedInput {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sample {
     pub id: CallId,
+    pub started_at: Time,
     pub status: CallStatus,
     pub duration_ms: Option<f64>,
     pub broke_schema: bool,

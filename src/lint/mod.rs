@@ -13,9 +13,9 @@ mod walk;
 
 use indexmap::IndexMap;
 
-use self::catalog::LintRule;
+use self::catalog::{FAULTY_FORM, LintRule, UNDESCRIBED_PARAMETER};
 pub use self::portability::breaks_mcp_clients;
-use crate::api::{Diagnosis, Error, Finding, Result, Sample, Tool};
+use crate::api::{Diagnosis, Error, Finding, Result, Sample, Severity, Tool};
 use crate::text::clip;
 
 /// More findings of one rule on one tool would only bury the others.
@@ -27,7 +27,7 @@ pub struct Subject {
     pub samples: Vec<Sample>,
 }
 
-/// Findings come page by page and tool by tool, the gravest first.
+/// Findings come tool by tool, with the gravest of each first.
 pub fn run(subjects: &[Subject], diagnoses: &[Diagnosis], skip: &[String]) -> Result<Vec<Finding>> {
     if let Some(unknown) = skip.iter().find(|id| catalog::ALL.iter().all(|rule| rule.id != *id)) {
         let ids = catalog::ALL.iter().map(|rule| rule.id).collect::<Vec<_>>().join(", ");
@@ -50,12 +50,24 @@ pub fn run(subjects: &[Subject], diagnoses: &[Diagnosis], skip: &[String]) -> Re
             traffic::check(&mut notes, samples);
             portability::check(&mut notes);
             page.check(&mut notes);
-            notes.findings.sort_by_key(|finding| finding.severity);
             findings.append(&mut notes.findings);
         }
     }
     findings.retain(|finding| !skip.contains(&finding.rule));
-    Ok(findings)
+    let mut tools = IndexMap::<_, Vec<Finding>>::new();
+    for finding in findings {
+        tools.entry((finding.page.clone(), finding.frame.clone(), finding.tool.clone())).or_default().push(finding);
+    }
+    Ok(tools.into_values().flat_map(tidy).collect())
+}
+
+fn tidy(mut findings: Vec<Finding>) -> Vec<Finding> {
+    // The browser's warnings about a form name its undescribed fields already.
+    if findings.iter().any(|finding| finding.rule == FAULTY_FORM.id && finding.severity == Severity::Warning) {
+        findings.retain(|finding| finding.rule != UNDESCRIBED_PARAMETER.id);
+    }
+    findings.sort_by_key(|finding| finding.severity);
+    findings
 }
 
 /// The findings about one tool.

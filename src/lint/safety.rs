@@ -38,7 +38,7 @@ static ORDER: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Matches the words of a parameter's name. The secret comes last, which leaves out `passwordLength`.
 static SECRET: LazyLock<Regex> = LazyLock::new(|| {
-    let secrets = "pass(word|wd|code|phrase)|pwd|secret|credentials?|(api|secret|private) ?key|otp|totp|ssn|cv[vc]2?|\
+    let secrets = "pass(word|wd|code|phrase)|pwd?|secret|credentials?|(api|secret|private) ?key|otp|totp|ssn|cv[vc]2?|\
         (access|auth|bearer|refresh|session|api) token|(2fa|mfa|security) code|(card|cc) ?(number|num|no|pin)|\
         (credit|debit) ?card|social security( number)?|seed phrase";
     any_of(&[&format!(r"\b({secrets})( confirm\w*| again| code)? ?\d?$")])

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::api::{CallStatus, Definition, ErrorCode, ToolKind};
+use crate::api::{CallStatus, Definition, ErrorCode, Time, ToolKind};
 
 fn tool(name: &str, description: &str) -> Tool {
     Tool {
@@ -162,17 +162,30 @@ fn a_page_is_judged_by_how_many_tools_it_has_and_where() {
     assert_eq!(found([framed, tool("b", "Buy.")]), CLEAN);
 }
 
-#[test]
-fn slowness_is_excused_by_a_warning_or_by_waiting_for_a_person() {
-    let sample = |ms| Sample {
+fn sample(milliseconds: f64) -> Sample {
+    Sample {
         id: 1,
+        started_at: Time::default(),
         status: CallStatus::Ok,
-        duration_ms: Some(ms),
+        duration_ms: Some(milliseconds),
         broke_schema: false,
         output_chars: 10,
         returned_nothing: false,
         navigated: false,
-    };
+    }
+}
+
+#[test]
+fn a_good_call_after_a_reload_clears_what_earlier_calls_showed() {
+    let reloaded = Tool { registered_at: chrono::Utc::now(), ..tool("a", "Add.") };
+    let before = Sample { returned_nothing: true, ..sample(1.0) };
+    let after = Sample { started_at: reloaded.registered_at, ..sample(1.0) };
+    assert_eq!(with_samples(vec![reloaded.clone()], &[before.clone(), sample(1.0)]), ["empty-result"]);
+    assert_eq!(with_samples(vec![reloaded], &[after, before]), CLEAN);
+}
+
+#[test]
+fn slowness_is_excused_by_a_warning_or_by_waiting_for_a_person() {
     let slow = [sample(9000.0)];
     assert_eq!(with_samples(vec![tool("a", "Track it.")], &slow), ["slow-tool"]);
     assert_eq!(with_samples(vec![tool("a", "Track it.")], &[sample(9000.0), sample(1.0), sample(1.0)]), CLEAN);

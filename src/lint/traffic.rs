@@ -18,6 +18,10 @@ static WARNS_OF_DELAY: LazyLock<Regex> = LazyLock::new(|| {
 
 pub fn check(notes: &mut Notes, samples: &[Sample]) {
     let definition = &notes.tool.definition;
+    // A fix to `execute` leaves the definition as it was, so calls since the reload supersede the older ones.
+    let (since, earlier): (Vec<_>, Vec<_>) =
+        samples.iter().cloned().partition(|sample| sample.started_at >= notes.tool.registered_at);
+    let samples = if since.is_empty() { earlier } else { since };
     let succeeded = || samples.iter().filter(|sample| sample.status == CallStatus::Ok);
     let latest = |holds: fn(&Sample) -> bool| succeeded().filter(|sample| holds(sample)).max_by_key(|sample| sample.id);
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::Fault;
+use super::{Fault, meter};
 
 const MAX_DEPTH: usize = 100;
 const MAX_NAME_BYTES: usize = 256;
@@ -24,7 +24,9 @@ const COMBINATORS: [&str; 12] = [
 
 #[derive(Default)]
 pub struct Census {
+    depth: usize,
     values: usize,
+    references: usize,
     combinators: usize,
     unevaluated: usize,
     dynamic_anchors: usize,
@@ -38,8 +40,15 @@ impl Census {
         Ok(census)
     }
 
-    pub fn may_recurse_unseen(&self) -> bool {
-        self.combinators + self.unevaluated > 32
+    /// Runs work on this schema under the meter, with enough stack for the steps that the meter does not see.
+    pub fn run<T: Send>(&self, bytes: usize, work: impl FnOnce() -> T + Send) -> Result<T, Fault> {
+        let is_shallow = self.depth * (1 + self.references) <= 32;
+        if is_shallow { meter::within(bytes, work) } else { meter::within_large_stack(bytes, work) }
+    }
+
+    /// A step of checking takes far less stack than a step of compiling.
+    pub fn checks_on_any_stack(&self) -> bool {
+        self.combinators + self.unevaluated <= 32
     }
 
     pub fn admit(&self, value: &Value) -> Result<(), Fault> {
@@ -51,7 +60,9 @@ impl Census {
 
     fn count(&mut self, value: &Value, depth: usize) -> Result<(), String> {
         self.values += 1;
+        self.depth = self.depth.max(depth);
         for (keyword, content) in value.as_object().into_iter().flatten() {
+            self.references += usize::from(matches!(keyword.as_str(), "$ref" | "$dynamicRef" | "$recursiveRef"));
             match (keyword.as_str(), content) {
                 ("unevaluatedProperties" | "unevaluatedItems", _) => self.unevaluated += 1,
                 ("$dynamicAnchor" | "$recursiveAnchor", _) => self.dynamic_anchors += 1,

@@ -178,10 +178,14 @@ impl Maker {
             let word = if nth == 0 { "example".into() } else { format!("{nth}example") };
             word.chars().cycle().take(word.len().max(shortest).min(longest)).collect()
         });
-        let Some(Ok(pattern)) = shape.get("pattern").and_then(Value::as_str).map(Pattern::new) else { return natural };
+        // For a form's time or colour field, Chrome puts a pattern in `format`.
+        let pattern = shape.get("pattern").and_then(Value::as_str).or(format.starts_with('^').then_some(format));
+        let Some(Ok(pattern)) = pattern.map(Pattern::new) else { return natural };
         meter::spend_much();
         // A pattern often spells out a format, and a real date is a better example than 1111-11-11.
-        let usual = ["date", "date-time", "clock", "email", "uri"].into_iter().filter_map(|name| formatted(name, nth));
+        let usual = ["date", "date-time", "clock", "local", "month", "email", "uri"]
+            .into_iter()
+            .filter_map(|name| formatted(name, nth));
         let mut candidates = std::iter::once(natural.clone()).chain(usual);
         let usual = candidates.find(|text| fits(text) && pattern.matches(text) == Some(true));
         let skipped = std::cell::Cell::new(0);
@@ -216,6 +220,8 @@ fn formatted(format: &str, nth: usize) -> Option<String> {
         "date-time" => format!("{day}T12:00:00Z"),
         "time" => format!("12:{:02}:00Z", nth % 60),
         "clock" => format!("12:{:02}", nth % 60),
+        "local" => format!("{day}T12:00"),
+        "month" => day.format("%Y-%m").to_string(),
         "duration" => format!("PT{}H", nth + 1),
         "email" | "idn-email" => format!("user{suffix}@example.com"),
         "hostname" | "idn-hostname" => format!("www{suffix}.example.com"),

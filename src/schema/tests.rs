@@ -146,7 +146,7 @@ fn schemas_built_to_be_slow_are_answered_or_refused() {
     }
     let looped = chain(900, json!({"type": "array", "items": {"$ref": "#"}}), |next| json!({"allOf": [next, true]}));
     rejects("deep loop", looped, nested(300, json!(1), in_array));
-    for depth in [49, 98, 300] {
+    for depth in [30, 49, 98, 300] {
         rejects(
             "deep schema",
             nested(depth, string.clone(), |inner| json!({"items": inner})),
@@ -216,6 +216,7 @@ fn examples_are_valid() {
 fn an_example_prefers_what_the_schema_suggests() {
     let properties = json!({"a": {"default": 3}, "b": {"examples": ["x"]}, "c": {"type": ["null", "boolean"]}});
     assert_eq!(example(&json!({"properties": properties})), json!({"a": 3, "b": "x", "c": true}));
+    assert_eq!(example(&json!({"type": "string", "format": "^([01][0-9]|2[0-3]):[0-5][0-9]$"})), "12:00");
     for hopeless in [Value::Null, json!(false), json!({"required": ["a"], "properties": {"a": {"$ref": "#"}}})] {
         assert_eq!(example(&hopeless), json!({}));
     }

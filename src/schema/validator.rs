@@ -33,7 +33,7 @@ impl Validator {
             return Ok(Self { compiled: None, census: Census::default() });
         }
         let census = Census::of(schema)?;
-        let compiled = meter::within_large_stack(json::size(schema), || {
+        let compiled = census.run(json::size(schema), || {
             // A schema that names no draft often has the tuples or the exclusive bounds of an older one.
             let named = Some(Draft::Draft202012.detect(schema)).filter(|draft| *draft != Draft::Unknown);
             let build = |draft| build(schema, draft, formats);
@@ -47,8 +47,8 @@ impl Validator {
     pub fn check(&self, value: &Value) -> Result<Vec<Problem>, Fault> {
         let Some(compiled) = &self.compiled else { return Ok(Vec::new()) };
         self.census.admit(value)?;
-        if self.census.may_recurse_unseen() {
-            return meter::within_large_stack(json::size(value), || Self::problems(compiled, value))?;
+        if !self.census.checks_on_any_stack() {
+            return self.census.run(json::size(value), || Self::problems(compiled, value))?;
         }
         Self::problems(compiled, value)
     }

@@ -42,7 +42,6 @@ fn each_mistake_of_the_demo_is_found_and_nothing_else() {
             "sensitive-parameter sign_in",
             "similar-tools get_open_hours",
             "undescribed-parameter lookup",
-            "undescribed-parameter send_feedback",
             "unknown-required apply_coupon",
         ]
         .map(String::from),

@@ -70,7 +70,7 @@ impl Store {
 
     /// The latest calls made here to an origin's tool under exactly this definition, newest first.
     pub async fn traffic(&self, origin: &str, definition: &Definition, limit: u32) -> Result<Vec<Sample>> {
-        const TRAFFIC: &str = "SELECT latest.id, status, duration, marks, output_chars FROM (
+        const TRAFFIC: &str = "SELECT latest.id, started, status, duration, marks, output_chars FROM (
                 SELECT id FROM calls INDEXED BY calls_by_series WHERE series IN (
                     SELECT id FROM series WHERE tool = (SELECT id FROM tools WHERE origin = ? AND name = ?)
                         AND definition = (SELECT id FROM definitions WHERE digest = ?) AND NOT marks & ?
@@ -203,6 +203,7 @@ fn sample(row: &SqliteRow) -> Result<Sample, Fault> {
     let (marks, output_chars) = (row.try_get("marks")?, row.try_get::<u64, _>("output_chars")? as usize);
     Ok(Sample {
         id: row.try_get("id")?,
+        started_at: Time::from_timestamp_millis(row.try_get("started")?).unwrap_or_default(),
         status: named(row, "status")?,
         duration_ms: row.try_get("duration")?,
         broke_schema: Mark::BrokeSchema.is_in(marks),

@@ -31,8 +31,8 @@ pub struct Document {
     pub last_invoked: Option<(String, Invocation)>,
     /// With their sizes. They may come before or after their tool.
     details: HashMap<String, (Details, usize)>,
-    /// What each name last stood for, as a hash, and when that last changed.
-    past: HashMap<String, (u64, Option<Time>)>,
+    /// What each name last stood for, as a hash, when it first came, and when it last changed.
+    past: HashMap<String, (u64, Time, Option<Time>)>,
     bytes: usize,
 }
 
@@ -91,9 +91,11 @@ impl Document {
         if self.past.len() > 2 * MAX_TOOLS {
             self.past.retain(|name, _| self.tools.contains_key(name));
         }
-        let (last_hash, changed_at) = self.past.entry(name.clone()).or_insert((hash, None));
+        let (last_hash, came_at, changed_at) = self.past.entry(name.clone()).or_insert((hash, now, None));
         let differs = std::mem::replace(last_hash, hash) != hash;
-        *changed_at = differs.then_some(now).or(*changed_at);
+        // The browser announces a form again and again while its fields are being parsed or rendered.
+        let is_growing = declared.kind == ToolKind::Form && now - *came_at < TimeDelta::seconds(1);
+        *changed_at = (differs && !is_growing).then_some(now).or(*changed_at);
         let changed_at = *changed_at;
 
         // Registering a tool again, as a framework does on each render, is no going and coming.
