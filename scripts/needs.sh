@@ -3,6 +3,7 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 PATH="$PWD/target/node/bin:$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"
+export BUILT=${CARGO_TARGET_DIR:-$PWD/target}
 export npm_config_audit=false npm_config_fund=false npm_config_update_notifier=false
 
 say() { printf '==> %s\n' "$*" >&2; }
@@ -29,6 +30,8 @@ need_packages() {
 need_webview() {
   if is_debian; then
     need_packages build-essential pkg-config libwebkit2gtk-4.1-dev
+  elif [ "${OS:-}" = Windows_NT ]; then
+    : # Rust's own installer asks for the C++ build tools, and WebView2 is part of the system.
   elif ! has cc; then
     fail "Install a C compiler (macOS: xcode-select --install)."
   elif [ "$(uname)" = Linux ] && ! pkg-config --exists webkit2gtk-4.1; then
@@ -116,4 +119,14 @@ need_browser() {
   fi
   say "Install Chrome, Edge or Brave 150 or later from its maker, or set WEBMCP_BROWSER to such a browser."
   return 1
+}
+
+# Always the whole workspace: one package alone has other features, and would compile the dependencies again.
+build_release() {
+  need_webview
+  need_rust
+  need_node
+  need_npm_packages ui
+  say "Building the window and the CLI, in $BUILT/release"
+  cargo build --locked --release --workspace
 }

@@ -1,6 +1,7 @@
 //! Deep links, however they arrive.
 
 use clap::Parser;
+use tauri::utils::platform::bundle_type;
 use tauri::{AppHandle, Manager};
 use tauri_plugin_deep_link::DeepLinkExt;
 use webmcp::api::Result;
@@ -33,8 +34,11 @@ pub fn listen(app: &AppHandle, arguments: Arguments) {
         // Elsewhere a link is an argument.
         let app = app.clone();
         links.on_open_url(move |event| follow(&app, event.urls().first().map(|url| url.as_str().parse())));
-    } else if std::env::var_os("WEBMCP_HOME").is_none() && !links.is_registered(SCHEME).unwrap_or(true) {
-        // `cargo install` registers no handler. A link cannot name a data folder, so only the default one takes them.
+    } else if bundle_type().is_none()
+        && std::env::var_os("WEBMCP_HOME").is_none()
+        && !links.is_registered(SCHEME).unwrap_or(true)
+    {
+        // Only a package brings a handler. A link cannot name a data folder, so only the default one takes them.
         let _ = links.register(SCHEME);
     }
 }

@@ -1,0 +1,63 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
+      - uses: Swatinem/rust-cache@v2
+      - run: scripts/test
+        env:
+          WEBMCP_BROWSER: google-chrome
+
+  package:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          # A .deb needs a C library as new as the one it was built with, so it is built on an old one.
+          - { os: ubuntu-22.04, file: deb/*.deb }
+          - { os: macos-15, file: dmg/*.dmg }
+          - { os: windows-2025, file: nsis/*.exe }
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - uses: Swatinem/rust-cache@v2
+      - run: scripts/package
+      - uses: actions/upload-artifact@v4
+        with:
+          name: webmcp-inspector-${{ runner.os }}
+          path: target/release/bundle/${{ matrix.file }}
+          if-no-files-found: error
+      - name: Run a tool of the demo with the built CLI
+        run: |
+          target/release/webmcp demo --headless
+          target/release/webmcp call search_products '{"query": "mug"}'
+          target/release/webmcp stop
