@@ -18,7 +18,7 @@ pub struct Outcome {
 
 impl Inspector {
     pub fn new() -> Self {
-        Self { folder: TempDir::new().unwrap() }
+        Self { folder: TempDir::with_prefix("webmcp-test-").unwrap() }
     }
 
     /// A place for the test's own files, and the working directory of its commands.
