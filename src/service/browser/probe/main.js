@@ -51,6 +51,8 @@ export function install({ key, ruledOrigins }) {
       const form = node instanceof HTMLFormElement ? node : node.form;
       /** @param {string} name */
       const attribute = (name) => (form ? Element.prototype.getAttribute.call(form, name) : null);
+      // A script sets a form's attributes one at a time, and the browser complains in between.
+      if (issue.startsWith("MissingTool") && attribute("toolname") && attribute("tooldescription")) return;
       const field = node === form ? null : node.name || node.cloneNode().outerHTML;
       send("formIssue", { issue, tool: attribute("toolname"), form: attribute("id") ?? attribute("action"), field });
     },
