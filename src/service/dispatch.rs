@@ -29,10 +29,7 @@ impl Service {
             R::Quit(op) => reply::<Quit>(self.quit(op).await),
 
             R::Open(op) => reply::<Open>(self.open_page(client, op).await?),
-            R::Demo(Demo { headless }) => {
-                let url = self.demo.url(&self.home)?;
-                reply::<Demo>(self.open_page(client, Open { url, headless, ..Open::default() }).await?)
-            }
+            R::Demo(op) => reply::<Demo>(self.open_demo(client, op).await?),
             R::Attach(op) => reply::<Attach>(self.attach(client, op).await?),
             R::Detach(op) => reply::<Detach>(self.detach(op).await?),
             R::Discover(_) => reply::<Discover>(super::browser::reach::discover::all().await),

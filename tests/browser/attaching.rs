@@ -65,6 +65,15 @@ fn several_browsers_are_held_at_once_and_only_our_own_is_closed() {
 }
 
 #[test]
+fn the_demo_opens_once_and_keeps_its_origin() {
+    let inspector = Inspector::new();
+    let page = inspector.json(&["demo", "--headless"]);
+    assert_eq!(inspector.json(&["demo", "--headless"])["id"], page["id"]);
+    inspector.json(&["stop"]);
+    assert_eq!(inspector.json(&["demo", "--headless"])["origin"], page["origin"]);
+}
+
+#[test]
 fn tabs_that_do_not_respond_are_marked_and_left_alone() {
     let stage = Stage::unattached(Chromium::start());
     let other = stage.site.other_origin();

@@ -70,6 +70,24 @@ fn the_newest_protocol_has_tool_ids_and_things_we_do_not_know() {
 }
 
 #[test]
+fn an_apps_own_scheme_is_ruled_as_the_browser_reports_it() {
+    let (inspector, _peer) = attached(|method, _| match method {
+        "WebMCP.enable" => {
+            let context = json!({"id": 2, "origin": "hyper://abc", "auxData": {"isDefault": true, "frameId": "P"}});
+            vec![
+                event("Runtime.executionContextCreated", json!({ "context": context })),
+                event("WebMCP.toolsAdded", json!({"tools": [{"frameId": "P", "name": "t"}]})),
+                json!({"result": {}}),
+            ]
+        }
+        _ => vec![],
+    });
+    inspector.json(&["rule", "set", "hyper://ABC/some/page", "deny"]);
+    let tool = &inspector.json(&["tools"])[0];
+    assert_eq!((&tool["origin"], &tool["rule"]), (&json!("hyper://abc"), &json!("deny")));
+}
+
+#[test]
 fn a_browser_without_the_domain_is_called_too_old() {
     let (inspector, _peer) = attached(|method, _| match method {
         "WebMCP.enable" => vec![json!({"error": {"code": -32601, "message": "'WebMCP.enable' wasn't found"}})],

@@ -7,7 +7,7 @@ use std::time::Duration;
 use url::Url;
 
 use super::Attempt;
-use crate::api::{self, ClientKind, Error, Open, Result};
+use crate::api::{self, ClientKind, Demo, Error, Open, Result};
 use crate::service::browser::Browser;
 use crate::service::browser::reach::launch::Launch;
 use crate::service::browser::reach::{dial, discover};
@@ -41,6 +41,20 @@ impl Service {
         browser.refresh_titles().await;
         let page = self.pages().into_iter().find(|page| page.id == id);
         page.ok_or_else(|| Error::not_found(format!("{url} closed as soon as it had opened.")))
+    }
+
+    /// A second tab of the demo would only make each tool's name ambiguous.
+    pub(in crate::service) async fn open_demo(
+        self: Shared,
+        client: &Client,
+        Demo { headless }: Demo,
+    ) -> Result<api::Page> {
+        let url = self.demo.url(&self.home)?;
+        let is_demo = |page: &api::Page| page.url == url && page.tool_count > 0 && self.browsers.is_ours(&page.browser);
+        let op = Open { url: url.clone(), headless, ..Open::default() };
+        let Some(page) = self.pages().into_iter().find(is_demo) else { return self.open_page(client, op).await };
+        self.own_browser(client, &op).await?.0.reveal(&page.id, None);
+        Ok(page)
     }
 
     /// Also says whether it has just been launched.

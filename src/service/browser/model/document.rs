@@ -77,7 +77,7 @@ impl Document {
     }
 
     /// Adds or replaces a tool, and says what that amounts to.
-    pub fn put(&mut self, declared: Definition, via: Via) -> Option<(&mut Entry, Option<Change>)> {
+    pub fn put(&mut self, declared: Definition, via: Via, is_loading: bool) -> Option<(&mut Entry, Option<Change>)> {
         let name = declared.name.clone();
         let text = format!("{name}{}{}", declared.description, declared.input_schema);
         let bytes = text.len() + json::size(&declared.output_schema) + declared.title.as_ref().map_or(0, String::len);
@@ -94,7 +94,7 @@ impl Document {
         let (last_hash, came_at, changed_at) = self.past.entry(name.clone()).or_insert((hash, now, None));
         let differs = std::mem::replace(last_hash, hash) != hash;
         // The browser announces a form again and again while its fields are being parsed or rendered.
-        let is_growing = declared.kind == ToolKind::Form && now - *came_at < TimeDelta::seconds(1);
+        let is_growing = declared.kind == ToolKind::Form && (is_loading || now - *came_at < TimeDelta::seconds(1));
         *changed_at = (differs && !is_growing).then_some(now).or(*changed_at);
         let changed_at = *changed_at;
 

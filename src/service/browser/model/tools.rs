@@ -38,7 +38,7 @@ impl Model {
     pub(super) fn put_tool(&mut self, frame_id: &str, declared: Definition, via: Via) -> Option<&mut Entry> {
         let tool = declared.name.clone();
         let frame = self.frames.get_mut(frame_id)?;
-        let (_, change) = frame.document.put(declared, via)?;
+        let (_, change) = frame.document.put(declared, via, self.pages.get(&frame.page)?.loading)?;
         let (session, document) = (frame.session.clone(), frame.document.id.clone());
         if change == Some(Change::Changed) {
             self.notify(Notice::ToolChanged { document, tool: tool.clone() });
