@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use crate::support::{Chromium, Inspector, Site, Tab, wait_for};
+use crate::support::{Chromium, Inspector, Site, Tab, wait_for, wait_until};
 
 /// A program and whatever it starts, ended with the test.
 pub struct Process(Child, Signal);
@@ -87,18 +87,26 @@ impl Desktop {
         assert!(self.command(window_binary()).args(args).output().unwrap().status.success());
     }
 
+    pub fn xdotool(&self, args: &[&str]) -> String {
+        String::from_utf8(self.command("xdotool").args(args).output().expect("xdotool is installed").stdout).unwrap()
+    }
+
+    fn window_titled(&self, title: &str) -> Option<String> {
+        self.xdotool(&["search", "--onlyvisible", "--name", title]).lines().next().map(str::to_owned)
+    }
+
+    pub fn find_window(&self, title: &str) -> String {
+        wait_for(title, || self.window_titled(title))
+    }
+
     /// Types a path into the desktop's own file dialog.
     pub fn choose_file(&self, title: &str, path: &Path) {
-        let xdotool = |args: &[&str]| self.command("xdotool").args(args).output().expect("xdotool is installed");
-        let find = || String::from_utf8(xdotool(&["search", "--onlyvisible", "--name", title]).stdout).unwrap();
-        let dialog = wait_for(title, || find().lines().next().map(str::to_owned));
-        xdotool(&["windowfocus", "--sync", &dialog, "key", "ctrl+l", "ctrl+a", "type", path.to_str().unwrap()]);
+        let dialog = self.find_window(title);
+        self.xdotool(&["windowfocus", "--sync", &dialog, "key", "ctrl+l", "ctrl+a", "type", path.to_str().unwrap()]);
         let accept = if title.starts_with("Save") { "alt+s" } else { "alt+o" };
-        wait_for("the file dialog to close", || {
-            find().is_empty().then_some(()).or_else(|| {
-                xdotool(&["key", "--delay", "400", accept]);
-                None
-            })
+        wait_until("the file dialog to close", || {
+            self.xdotool(&["key", "--delay", "400", accept]);
+            self.window_titled(title).is_none()
         });
     }
 }

@@ -1,8 +1,10 @@
+use std::process::Stdio;
+
 use fantoccini::key::Key;
 use serde_json::json;
 
 use crate::desktop::{Desktop, html};
-use crate::support::{Chromium, Outcome, Site, eventually};
+use crate::support::{Chromium, Outcome, Site, eventually, wait_for};
 use crate::window::*;
 
 const ECHO: &str = "tool('echo', { inputSchema: { type: 'object', properties: { n: { type: 'number' } } } })";
@@ -60,6 +62,24 @@ fn an_ask_is_answered_by_a_click_and_never_by_stray_keys() {
     assert_eq!(page.tab.eval("runs"), 2);
     window.press("Rules");
     window.sees("[aria-label='All rules']", "echo exception");
+}
+
+#[test]
+fn an_ask_with_nobody_to_answer_it_starts_the_window() {
+    let desktop = Desktop::new();
+    let (site, browser) = (Site::new(), Chromium::start());
+    let _tab = browser.open(&site.serve("/", &html(ECHO)));
+    let webmcp = || desktop.command(env!("CARGO_BIN_EXE_webmcp"));
+    assert!(webmcp().args(["attach", &browser.port]).output().unwrap().status.success());
+    let mut agent = webmcp().args(["call", "echo", "--as-agent", "helper"]).stderr(Stdio::null()).spawn().unwrap();
+
+    let window = desktop.find_window("^WebMCP Inspector$");
+    let status = wait_for("Escape to deny the call", || {
+        desktop.xdotool(&["windowfocus", &window, "key", "--delay", "200", "Escape"]);
+        agent.try_wait().unwrap()
+    });
+    assert_eq!(status.code(), Some(3));
+    assert_eq!(desktop.inspector.list(&["log"])[0]["decision"]["verdict"], "deniedByUser");
 }
 
 #[test]

@@ -54,18 +54,12 @@ export function useRunner(place: string, input: JsonValue | undefined, start: St
   };
 }
 
-type RunProps = { runner: Runner; label: string; icon?: LucideIcon; disabled?: boolean };
+type RunProps = { runner: Runner; label: string; icon?: LucideIcon };
 
-export function RunButton({ runner, label, icon = Play, disabled }: RunProps): ReactNode {
+export function RunButton({ runner, label, icon = Play }: RunProps): ReactNode {
   const running = runner.call && !isSettled(runner.call);
   return (
-    <Button
-      look="primary"
-      icon={icon}
-      data-command="run"
-      disabled={disabled || running || !runner.ready}
-      onClick={() => runner.run()}
-    >
+    <Button look="primary" icon={icon} data-command="run" disabled={running || !runner.ready} onClick={runner.run}>
       {label}
       <Keys command="run" />
     </Button>

@@ -1,7 +1,7 @@
 import { Globe, MousePointerClick, Plug, Sparkles, Stethoscope, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import logo from "../../../icons/icon.svg";
-import { usePages, useStatus } from "../api/queries";
+import { usePages } from "../api/queries";
 import { diagnose } from "../page/actions";
 import { Keys } from "../palette/Keys";
 import { Button, Spinner } from "../parts/Button";
@@ -13,7 +13,7 @@ import "./connect.css";
 /** What the middle shows while nothing is selected. */
 export function Welcome(): ReactNode {
   const pages = usePages();
-  const known = useStatus() !== undefined;
+
   const opening = useOpeningDemo();
   const open = (): void => openDialog({ kind: "open" });
 
@@ -25,8 +25,8 @@ export function Welcome(): ReactNode {
     );
   }
   if (!opening && pages.length > 0) {
-    const off = pages.every((page) => page.frames[0]?.support !== "native" && page.frames[0]?.support !== "polyfill");
-    const isOff = off && pages.some((page) => page.frames[0]?.support === "off");
+    const support = pages.flatMap((page) => page.frames).map((frame) => frame.support);
+    const isOff = support.includes("off") && !support.includes("native") && !support.includes("polyfill");
     const actions = (
       <>
         <Button look="primary" icon={Stethoscope} onClick={diagnose}>
@@ -48,7 +48,7 @@ export function Welcome(): ReactNode {
     );
   }
   return (
-    <div className="welcome scroll" aria-busy={!known}>
+    <div className="welcome scroll">
       <img src={logo} alt="" />
       <h1>Inspect the tools of any page</h1>
       <p className="muted">Run them by hand, watch every call, and decide what agents may do.</p>

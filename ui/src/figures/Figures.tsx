@@ -45,7 +45,7 @@ export function FiguresTable({ origin }: { origin: string | null }): ReactNode {
                   look="link"
                   onClick={() => update({ filter: `${term("origin", stats.origin)} ${term("tool", stats.tool)}` })}
                 >
-                  <code>{stats.tool}</code>
+                  <code className="clip">{stats.tool}</code>
                 </Button>
                 {!origin && <p className="faint small clip">{host(stats.origin)}</p>}
               </td>

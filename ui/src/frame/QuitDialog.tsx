@@ -16,11 +16,9 @@ export function QuitDialog({ origins }: { origins: string[] }): ReactNode {
       }
     >
       <p>These origins are open under Deny or Ask. Once the inspector has let go, any caller can run their tools.</p>
-      <ul className="card">
+      <ul className="bullets">
         {origins.map((origin) => (
-          <li key={origin} className="clip">
-            {origin}
-          </li>
+          <li key={origin}>{origin}</li>
         ))}
       </ul>
     </Dialog>

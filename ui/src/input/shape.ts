@@ -69,7 +69,13 @@ function split(schema: Members): Shape[] {
   const values = schema.const !== undefined ? [schema.const] : list(schema.enum);
   if (values.length > 0) {
     const title = values.length === 1 ? text(schema.title) : undefined;
-    return [{ type: text(schema.type) ?? "enum", schema, choices: values.map((value) => ({ value, title })) }];
+    return [
+      {
+        type: text(schema.type) ?? (schema.enum ? "enum" : "const"),
+        schema,
+        choices: values.map((value) => ({ value, title })),
+      },
+    ];
   }
   const declared = [schema.type].flat().filter((type) => type === "integer" || ANY.includes(type as string));
   const implied = schema.properties ? ["object"] : schema.items || schema.prefixItems ? ["array"] : ANY;

@@ -23,7 +23,11 @@ const SUPPORT: Record<Support, [string, Tone?]> = {
 export function PageView({ id }: { id: string }): ReactNode {
   const page = usePages().find((page) => page.id === id);
   const doctor = useReply("Doctor", { scope: { page: id } }, { enabled: page !== undefined });
-  const findings = useFindings().data?.filter((finding) => finding.page === id) ?? [];
+  const causes = doctor.data?.flatMap((diagnosis) => diagnosis.causes) ?? [];
+  // Lint repeats what the browser refused, which is on this screen already.
+  const findings = (useFindings().data ?? []).filter(
+    ({ page, message }) => page === id && !causes.some((cause) => message.startsWith(cause.message)),
+  );
   if (!page) {
     return (
       <Empty

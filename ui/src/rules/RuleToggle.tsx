@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { queries, useRules } from "../api/queries";
 import { send } from "../api/service";
-import type { Policy, SetRule } from "../api/types";
+import type { Policy, SetRule, Tool } from "../api/types";
 import { Button } from "../parts/Button";
 import { Segments } from "../parts/Choice";
 import { attempt } from "../state/toasts";
@@ -20,6 +20,9 @@ export const POLICY_OPTIONS = (["allow", "ask", "deny"] as const).map((value) =>
   label: POLICY_NAMES[value],
   title: MEANINGS[value],
 }));
+
+/** Whether a Deny or Ask is set for the tool, but does not bind its other callers. */
+export const isUnbound = ({ ungated, rule }: Tool): boolean => ungated !== null && (rule === "ask" || rule === "deny");
 
 export async function setRule(rule: SetRule): Promise<void> {
   queries.setQueryData(["Rules", {}], await send("SetRule", rule));

@@ -10,7 +10,7 @@ import { Segments } from "../parts/Choice";
 import { Part, Sheet } from "../parts/Layout";
 import { Badge, Failure, Notice } from "../parts/Notice";
 import { attempt } from "../state/toasts";
-import { MEANINGS, POLICY_OPTIONS, RuleToggle, setRule } from "./RuleToggle";
+import { isUnbound, MEANINGS, POLICY_OPTIONS, RuleToggle, setRule } from "./RuleToggle";
 
 export function RulesView(): ReactNode {
   const rules = useRules();
@@ -57,7 +57,7 @@ export function RulesView(): ReactNode {
 }
 
 function Unbound(): ReactNode {
-  const unbound = useTools().filter(({ ungated, rule }) => ungated && (rule === "ask" || rule === "deny"));
+  const unbound = useTools().filter(isUnbound);
   return [...Map.groupBy(unbound, (tool) => tool.page)].map(([page, tools]) => (
     <Notice
       key={page}

@@ -8,7 +8,7 @@ import { count, host } from "../format";
 import { PageState } from "../page/PageState";
 import { IconButton, Spinner } from "../parts/Button";
 import { Badge, ToneIcon } from "../parts/Notice";
-import { ClearRule, POLICY_NAMES, RuleToggle, useRule } from "../rules/RuleToggle";
+import { ClearRule, isUnbound, POLICY_NAMES, RuleToggle, useRule } from "../rules/RuleToggle";
 import { select, selectTool } from "../state/workbench";
 
 export function BrowserLine({ browser }: { browser: Browser }): ReactNode {
@@ -82,7 +82,7 @@ export function ToolLine({ tool, selected }: { tool: Tool; selected: boolean }):
   const { origin, name, rule } = tool;
   const findings = findingsOf(useFindings().data ?? [], tool);
   const excepted = useRules().some((rule) => rule.origin === origin && rule.tool === name);
-  const unbound = tool.ungated && (rule === "ask" || rule === "deny");
+
   const Kind = tool.kind === "form" ? TextCursorInput : SquareFunction;
 
   return (
@@ -97,8 +97,10 @@ export function ToolLine({ tool, selected }: { tool: Tool; selected: boolean }):
     >
       <Kind role="img" aria-label={tool.kind} />
       <span className="mono clip grow">{name}</span>
-      {tool.polyfilled && <span className="faint small">polyfilled</span>}
-      {unbound && <ShieldOff className="toned warning" role="img" aria-label="The rule does not bind other callers" />}
+      {tool.polyfilled && <span className="faint small">polyfill</span>}
+      {isUnbound(tool) && (
+        <ShieldOff className="toned warning" role="img" aria-label="The rule does not bind other callers" />
+      )}
       {excepted && rule && (
         <Badge tone={POLICY_TONES[rule]} title="An exception for this tool">
           {rule}

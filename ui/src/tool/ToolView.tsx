@@ -14,10 +14,11 @@ import { OpenOrigin } from "../page/OriginView";
 import { Button, IconButton } from "../parts/Button";
 import { Counted } from "../parts/Choice";
 import { InputAndResult } from "../parts/Layout";
-import { Empty, Notice } from "../parts/Notice";
+import { Empty } from "../parts/Notice";
 import { copyLink } from "../state/toasts";
 import { findTool, select, type ToolAddress } from "../state/workbench";
 import { Hints } from "./Hints";
+import { Gone, Ungated } from "./Notices";
 import { ToolDetails } from "./ToolDetails";
 
 export function ToolView({ address }: { address: ToolAddress }): ReactNode {
@@ -47,10 +48,10 @@ export function ToolView({ address }: { address: ToolAddress }): ReactNode {
 }
 
 function Bench({ tool, gone }: { tool: Tool; gone: boolean }): ReactNode {
-  const { origin, name, page, frame, document, ungated } = tool;
+  const { origin, name, page, frame, document } = tool;
   const draft = useDraft(`${origin} ${name}`, tool.inputSchema);
   const findings = findingsOf(useFindings().data ?? [], tool);
-  const runner = useRunner(`${page} ${origin} ${name}`, draft.input, (request) =>
+  const runner = useRunner(`${page} ${origin} ${name}`, gone ? undefined : draft.input, (request) =>
     send("Run", { tool: name, scope: { page, frame, document }, ...request }),
   );
   return (
@@ -61,7 +62,12 @@ function Bench({ tool, gone }: { tool: Tool; gone: boolean }): ReactNode {
           {tool.title && <span className="muted clip yields">{tool.title}</span>}
           <Hints definition={tool} polyfilled={tool.polyfilled} />
           <span className="grow" />
-          <IconButton icon={AppWindow} label="Show in the browser" onClick={() => actOn(page, "reveal", name)} />
+          <IconButton
+            icon={AppWindow}
+            label="Show in the browser"
+            disabled={gone}
+            onClick={() => actOn(page, "reveal", name)}
+          />
           <IconButton
             icon={Link2}
             label="Copy link"
@@ -70,15 +76,7 @@ function Bench({ tool, gone }: { tool: Tool; gone: boolean }): ReactNode {
           />
         </div>
         <p className="description">{tool.description}</p>
-        {gone && <Notice tone="info">This tool is not registered at the moment.</Notice>}
-        {!gone && ungated && (
-          <Notice
-            tone={tool.rule === "deny" || tool.rule === "ask" ? "warning" : "info"}
-            action={ungated.reloadHelps && <Button onClick={() => actOn(page, "reload")}>Reload</Button>}
-          >
-            Rules cannot stop other callers of this tool. {ungated.reason}
-          </Notice>
-        )}
+        {gone ? <Gone tool={tool} /> : <Ungated tool={tool} />}
       </header>
       <InputAndResult>
         <InputPane
@@ -90,7 +88,7 @@ function Bench({ tool, gone }: { tool: Tool; gone: boolean }): ReactNode {
             content: <ToolDetails tool={tool} findings={findings} />,
           }}
         >
-          <RunButton runner={runner} label="Run" disabled={gone} />
+          <RunButton runner={runner} label="Run" />
         </InputPane>
         <ResultPane runner={runner}>
           <Empty icon={Play} title="No result yet">
