@@ -2,7 +2,9 @@ import "@fontsource-variable/inter";
 import "@fontsource-variable/jetbrains-mono";
 import "./styles/tokens.css";
 import "./styles/base.css";
-import "./parts/parts.css";
+import "./styles/controls.css";
+import "./styles/surfaces.css";
+import "./styles/overlays.css";
 
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
