@@ -87,10 +87,10 @@ fn calls_are_filtered_counted_replayed_copied_and_deleted() {
     window.sees("main tbody tr:last-child", "1 100%");
     window.click("main tbody tr:last-child .plot button:enabled");
     window.sees(FILTER, "tool:fail");
-    window.press("Delete these calls");
+    window.press("Delete the listed calls");
     window.press("Cancel");
     assert_eq!(desktop.inspector.list(&["log", "tool:fail"]).len(), 1);
-    window.press("Delete these calls");
+    window.press("Delete the listed calls");
     window.press("Delete 1 call");
     window.sees(LOG, "No calls match");
     assert_eq!(desktop.inspector.list(&["log"]).len(), 4);

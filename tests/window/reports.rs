@@ -19,7 +19,7 @@ fn a_report_is_exported_redacted_and_imported_once() {
     window.sees(".toasts", "redacted");
     assert!(!std::fs::read_to_string(&report).unwrap().contains("sesame"));
 
-    window.press("Delete these calls");
+    window.press("Delete the listed calls");
     window.press("Delete 1 call");
     window.sees(LOG, "No calls yet");
     for outcome in ["Imported 1 call", "1 already in the log"] {

@@ -77,7 +77,9 @@ fn attaching_says_why_there_are_no_tools_and_offers_a_way_back_from_a_lost_brows
     let window = Window::open(&desktop, &[]);
     window.press("Attach to a browser");
     window.sees("dialog", "chrome://inspect/#remote-debugging");
-    window.fill("[aria-label='Port or address']", &(browser.port.clone() + &Key::Enter));
+    std::fs::create_dir_all(desktop.file("config")).unwrap();
+    std::os::unix::fs::symlink(browser.profile(), desktop.file("config/chromium")).unwrap();
+    window.press("Attach to Chromium");
     window.sees("main", "WebMCP is off in these pages");
     window.press("Plain");
     window.sees("main", "WebMCP off");
@@ -85,7 +87,8 @@ fn attaching_says_why_there_are_no_tools_and_offers_a_way_back_from_a_lost_brows
     browser.kill();
     window.sees(".banners", "was lost");
     window.press("Attach again");
-    window.sees(".toasts", &browser.port);
+
+    window.sees(".toasts", "chromium");
 }
 
 #[test]

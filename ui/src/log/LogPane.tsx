@@ -42,7 +42,7 @@ export function LogPane(): ReactNode {
         )}
         <IconButton icon={Upload} label="Export a report" onClick={() => openDialog({ kind: "export" })} />
         <IconButton icon={Download} label="Import a report" onClick={importReport} />
-        <IconButton icon={Trash2} label="Delete these calls" onClick={() => openDialog({ kind: "forget" })} />
+        <IconButton icon={Trash2} label="Delete the listed calls" onClick={() => openDialog({ kind: "forget" })} />
       </div>
       <LogTable filter={filter} empty={empty} />
     </section>
