@@ -42,9 +42,9 @@ need_webview() {
 # What the tests need to drive the window without a screen.
 need_test_display() {
   if is_debian; then
-    need_packages xvfb xauth dbus webkit2gtk-driver xdotool fonts-dejavu-core procps
-  elif ! { has Xvfb && has dbus-run-session && has WebKitWebDriver && has xdotool; }; then
-    fail "The window's tests need Linux with Xvfb, D-Bus, WebKitWebDriver and xdotool. Install them."
+    need_packages xvfb xauth dbus webkit2gtk-driver xdotool xdg-utils desktop-file-utils fonts-dejavu-core procps
+  elif ! { has Xvfb && has dbus-run-session && has WebKitWebDriver && has xdotool && has xdg-open; }; then
+    fail "The window's tests need Linux with Xvfb, D-Bus, WebKitWebDriver, xdotool and xdg-utils. Install them."
   fi
 }
 

@@ -1,14 +1,13 @@
 //! Deep links, however they arrive.
 
 use clap::Parser;
-use tauri::utils::platform::bundle_type;
 use tauri::{AppHandle, Manager};
 use tauri_plugin_deep_link::DeepLinkExt;
 use webmcp::api::Result;
-use webmcp::link::{Link, SCHEME};
+use webmcp::link::Link;
 
 use crate::signals::{Signal, Signals};
-use crate::window;
+use crate::{handler, window};
 
 /// The desktop window of WebMCP Inspector.
 #[derive(Parser)]
@@ -29,17 +28,13 @@ impl Arguments {
 
 pub fn listen(app: &AppHandle, arguments: Arguments) {
     follow(app, arguments.link());
-    let links = app.deep_link();
     if cfg!(target_os = "macos") {
         // Elsewhere a link is an argument.
-        let app = app.clone();
+        let (links, app) = (app.deep_link(), app.clone());
         links.on_open_url(move |event| follow(&app, event.urls().first().map(|url| url.as_str().parse())));
-    } else if bundle_type().is_none()
-        && std::env::var_os("WEBMCP_HOME").is_none()
-        && !links.is_registered(SCHEME).unwrap_or(true)
-    {
-        // Only a package brings a handler. A link cannot name a data folder, so only the default one takes them.
-        let _ = links.register(SCHEME);
+    } else if std::env::var_os("WEBMCP_HOME").is_none() {
+        // A link cannot name a data folder, so only the default one takes them.
+        handler::claim(app);
     }
 }
 
