@@ -29,7 +29,9 @@ fn the_windows_types_are_current() {
     declarations.visit::<super::SuiteReport>();
 
     let body = declarations.by_name.into_values().collect::<Vec<_>>().join("\n");
-    let current = format!("// Generated from src/api by `cargo test --lib typescript`. Do not edit.\n\n{body}");
+    let constants = format!("export const ASK_SECONDS = {};\n", super::ASK_SECONDS);
+    let current =
+        format!("// Generated from src/api by `cargo test --lib typescript`. Do not edit.\n\n{constants}\n{body}");
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/src/api/types.ts");
     if std::fs::read_to_string(path).ok().as_ref() != Some(&current) {
         std::fs::write(path, current).unwrap();

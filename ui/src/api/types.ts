@@ -1,5 +1,7 @@
 // Generated from src/api by `cargo test --lib typescript`. Do not edit.
 
+export const ASK_SECONDS = 45;
+
 export type ActOnPage = { page: string, action: PageAction, 
 /**
  * With `reveal`: the form tool to highlight.
@@ -120,7 +122,7 @@ export type Cause = { kind: CauseKind, severity: Severity,
  */
 tool: string | null, message: string, fix: string, source: SourceLine | null, };
 
-export type CauseKind = "notResponding" | "featureOff" | "browserTooOld" | "insecureContext" | "permissionsPolicy" | "notOriginKeyed" | "droppedApi" | "rejectedRegistration" | "faultyForm" | "attachedLate" | "nothingRegistered";
+export type CauseKind = "notResponding" | "featureOff" | "browserTooOld" | "insecureContext" | "permissionsPolicy" | "notOriginKeyed" | "droppedApi" | "rejectedRegistration" | "faultyForm" | "overLimit" | "attachedLate" | "nothingRegistered";
 
 export type Change = "came" | "changed" | "went";
 
@@ -251,6 +253,11 @@ export type Discover = Record<symbol, never>;
 export type Doctor = { scope: Scope, };
 
 /**
+ * The client's variables that choose a browser and a display. The service's own may be another client's, or stripped.
+ */
+export type Environment = { [key in string]: string };
+
+/**
  * A failure as a person reads it: the message names the cause and the way out.
  */
 export type Error = { code: ErrorCode, message: string, };
@@ -338,7 +345,7 @@ export type GetStatus = Record<symbol, never>;
 /**
  * Says who a client is; it is the first request on a connection.
  */
-export type Hello = { version: string, kind: ClientKind, };
+export type Hello = { version: string, kind: ClientKind, environment: Environment, };
 
 /**
  * Adds the calls of a JSON or JSON Lines report to the log: all of them, or none.

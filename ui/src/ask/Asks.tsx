@@ -4,7 +4,7 @@ import { useEffect, useMemo, useState, type ReactNode } from "react";
 import { comeForward } from "../api/desktop";
 import { useReply } from "../api/queries";
 import { send } from "../api/service";
-import type { Answer, Call, Remember } from "../api/types";
+import { ASK_SECONDS, type Answer, type Call, type Remember } from "../api/types";
 import { pretty } from "../format";
 import { useDraft } from "../input/draft";
 import { DraftEditor, DraftState } from "../input/DraftEditor";
@@ -17,8 +17,6 @@ import { attempt } from "../state/toasts";
 import { Hints } from "../tool/Hints";
 import { useArmed } from "./useArmed";
 import "./ask.css";
-
-const PATIENCE_SECONDS = 45;
 
 export function Asks(): ReactNode {
   const asks = useReply("Asks", {}).data ?? [];
@@ -153,6 +151,6 @@ function Countdown({ since }: { since: string }): ReactNode {
     const timer = setInterval(() => setNow(Date.now()), 1000);
     return () => clearInterval(timer);
   }, []);
-  const left = Math.max(0, Math.round(PATIENCE_SECONDS - (now - Date.parse(since)) / 1000));
+  const left = Math.max(0, Math.round(ASK_SECONDS - (now - Date.parse(since)) / 1000));
   return <p className="muted">Denied in {left} s unless you answer.</p>;
 }
