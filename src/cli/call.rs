@@ -174,6 +174,9 @@ fn report(out: Output, call: &Call) {
     if call.status == CallStatus::Invalid && call.caller.name.is_none() {
         hint(format!("`webmcp tools {}` shows the schema; --no-validate sends the input anyway.", call.tool));
     }
+    if call.status == CallStatus::Denied && call.caller.name.is_none() {
+        hint("--force runs it in spite of a Deny rule.");
+    }
 }
 
 fn exit(call: &Call) -> Exit {

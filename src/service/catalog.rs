@@ -153,7 +153,7 @@ impl Service {
     fn no_such_tool(&self, name: &str, scope: &Scope, for_agent: bool) -> Error {
         if self.browsers.connected().is_empty() {
             return Error::not_found(
-                "No browser is connected. Start with `webmcp open URL`, `webmcp attach` or `webmcp demo`.",
+                "No browser is connected. Open a page or attach to a browser first (in a terminal: `webmcp open URL`, `webmcp attach` or `webmcp demo`).",
             );
         }
         let tools = self.tools(scope).unwrap_or_default();
@@ -163,7 +163,7 @@ impl Service {
             _ if scope.document.is_some() => "Its page has navigated, or has removed it.".into(),
             Some((likeness, similar)) if likeness > 0.85 => format!("Did you mean \"{similar}\"?"),
             _ if for_agent => "List the tools again to see what the pages offer now.".into(),
-            _ => "`webmcp tools` lists the tools, and `webmcp doctor` says why one is missing.".into(),
+            _ => "Open the page that has it, or ask why it is missing (in a terminal: `webmcp doctor`).".into(),
         };
         let place = scope.origin.as_ref().map(|origin| format!(" of {origin}")).unwrap_or_default();
         Error::not_found(format!("No open page{place} has a tool named \"{name}\". {advice}"))

@@ -155,7 +155,7 @@ impl Desk<'_> {
     pub(super) fn deny_by_rule(&mut self, id: CallId) -> Option<()> {
         let call = &self.table.live.get(&id)?.call;
         let way = match call.caller.kind {
-            CallerKind::User => "Change the rule, or run it anyway (--force)",
+            CallerKind::User => "Change the rule, or run it anyway",
             _ => "Only the user can change that",
         };
         let message = format!("Denied by the user's rule for {} in WebMCP Inspector. {way}.", call.origin);

@@ -29,10 +29,11 @@ impl Store {
             return Ok(Arc::unwrap_or_clone(call));
         }
         let found = self.run(async move |store| calls(&mut *store.reader().await?, &[id], Order::OldestFirst).await);
-        found
-            .await?
-            .pop()
-            .ok_or_else(|| Error::not_found(format!("The log has no call {id}. `webmcp log` lists them.")))
+        found.await?.pop().ok_or_else(|| {
+            Error::not_found(format!(
+                "The log has no call {id}. Choose one that it lists (in a terminal: `webmcp log`)."
+            ))
+        })
     }
 
     /// May return fewer calls than there are, but never none.
