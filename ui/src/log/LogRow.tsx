@@ -4,7 +4,7 @@ import type { CallRow } from "../api/types";
 import { Status } from "../call/Status";
 import { caller, duration, host, isToday, time } from "../format";
 
-export const COLUMNS = ["Time", "Origin", "Tool", "Caller", "Status", "Duration", "Input", "Result"];
+export const COLUMNS = ["Call", "Time", "Origin", "Tool", "Caller", "Status", "Duration", "Input", "Result"];
 
 const CALLERS = { user: UserRound, agent: Bot, other: Globe };
 
@@ -14,6 +14,7 @@ export const LogRow = memo(function LogRow({ row, longest }: { row: CallRow; lon
   const share = Math.log1p(row.durationMs ?? 0) / Math.log1p(longest);
   return (
     <>
+      <span className="faint">#{row.id}</span>
       <time className={isToday(row.startedAt) ? "muted" : "muted dated"} title={row.startedAt}>
         {time(row.startedAt)}
       </time>

@@ -1,6 +1,14 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDownToLine } from "lucide-react";
-import { useLayoutEffect, useRef, useState, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
+import {
+  useLayoutEffect,
+  useRef,
+  useState,
+  type CSSProperties,
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactNode,
+} from "react";
 import { Button } from "../parts/Button";
 import { Failure } from "../parts/Notice";
 import { select, update, useWorkbench } from "../state/workbench";
@@ -30,13 +38,19 @@ export function LogTable({ filter, empty }: { filter: string; empty: ReactNode }
     estimateSize: () => ROW_HEIGHT,
     overscan: 4,
   });
-  const height = list.scrollRect?.height;
 
   useLayoutEffect(() => {
     if (!scroller.current || !data || isPlaceholderData) return;
     const index = anchor === null ? data.rows.length : data.rows.findIndex(({ id }) => id >= top.current.id);
     scroller.current.scrollTop = index * ROW_HEIGHT + top.current.offset;
-  }, [data, anchor, height, isPlaceholderData]);
+  }, [data, anchor, isPlaceholderData]);
+
+  useLayoutEffect(() => {
+    if (anchor !== null) return;
+    const resizes = new ResizeObserver(([entry]) => entry!.target.scrollTo(0, entry!.target.scrollHeight));
+    resizes.observe(scroller.current!);
+    return () => resizes.disconnect();
+  }, [anchor]);
 
   function onScroll(): void {
     const { scrollTop, scrollHeight, clientHeight } = scroller.current!;
@@ -53,7 +67,8 @@ export function LogTable({ filter, empty }: { filter: string; empty: ReactNode }
     const at = rows.findIndex(({ id }) => id === current);
     const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
     if (step) {
-      const index = at < 0 ? Math.floor((scroller.current!.scrollTop + (height ?? 0)) / ROW_HEIGHT) - 1 : at + step;
+      const { scrollTop, clientHeight } = scroller.current!;
+      const index = at < 0 ? Math.floor((scrollTop + clientHeight) / ROW_HEIGHT) - 1 : at + step;
       const row = rows[Math.min(index, rows.length - 1)];
       if (row) choose(row.id, event);
       list.scrollToIndex(index);
@@ -76,8 +91,9 @@ export function LogTable({ filter, empty }: { filter: string; empty: ReactNode }
   }
 
   const longest = Math.max(1, ...rows.map((row) => row.durationMs ?? 0));
+  const widths = { "--number": `${`#${rows.at(-1)?.id ?? ""}`.length * 8}px` } as CSSProperties;
   return (
-    <div className="pane log-table">
+    <div className="pane log-table" style={widths}>
       <div className="log-row log-head" aria-hidden>
         {COLUMNS.map((column) => (
           <span key={column} className={column.toLowerCase()}>
@@ -116,7 +132,7 @@ export function LogTable({ filter, empty }: { filter: string; empty: ReactNode }
           })}
         </div>
       </div>
-      {rows.length === 0 && <div className="log-cover">{error ? <Failure error={error} /> : data && empty}</div>}
+      {rows.length === 0 && <div className="log-cover">{error ? <Refusal error={error} /> : data && empty}</div>}
       {anchor !== null && (
         <div className="follow">
           <Button icon={ArrowDownToLine} onClick={() => setAnchor(null)}>
@@ -125,5 +141,15 @@ export function LogTable({ filter, empty }: { filter: string; empty: ReactNode }
         </div>
       )}
     </div>
+  );
+}
+
+/** A term that can still be completed is no mistake yet, so the styles show the hint while completions are open. */
+function Refusal({ error }: { error: unknown }): ReactNode {
+  return (
+    <>
+      <Failure error={error} />
+      <p className="empty muted unfinished">Type on, or press Tab to complete.</p>
+    </>
   );
 }
