@@ -38,7 +38,12 @@ fn findings_suites_and_snapshots_notice_a_changed_tool() {
         desktop.page("tool('greet', { inputSchema: { type: 'object', properties: { name: { type: 'string' } } } })");
     let window = Window::open(&desktop, &[]);
     window.sees(".tool-line .badge", "1");
+    window.select_tool("greet");
+    window.sees(".view-head", "name has no description");
+    window.press("Show the fix");
+    window.sees("main", "Add a description");
     window.press("Findings");
+    window.sees("main header", "1 warning");
     window.press("Switch off undescribed-parameter");
     window.sees("main", "No findings");
     assert_eq!(window.count(".tool-line .badge"), 0);

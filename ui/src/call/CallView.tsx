@@ -5,7 +5,7 @@ import { messageOf, send } from "../api/service";
 import type { Call } from "../api/types";
 import { caller, host, pretty, time } from "../format";
 import { useDraft } from "../input/draft";
-import { InputPane } from "../input/InputPane";
+import { InputPane, useInputTabs } from "../input/InputPane";
 import { Button, IconButton } from "../parts/Button";
 import { Tabs } from "../parts/Choice";
 import { JsonTree } from "../parts/JsonTree";
@@ -79,9 +79,10 @@ function EditAndRun({ call, replay, replayed }: EditProps): ReactNode {
   const logged = useMemo(() => pretty(call.input), [call.input]);
   const draft = useDraft(`call ${call.uid}`, definition.inputSchema, logged);
   const runner = useRunner(`replay ${call.uid}`, draft.input, replay);
+  const tabs = useInputTabs();
   return (
     <InputAndResult>
-      <InputPane origin={call.origin} definition={definition} draft={draft}>
+      <InputPane origin={call.origin} definition={definition} draft={draft} tabs={tabs}>
         <RunButton runner={runner} label="Run" />
       </InputPane>
       <ResultPane runner={runner} logged={replayed ? undefined : call} />

@@ -5,34 +5,24 @@ import { count } from "../format";
 import { Button, IconButton } from "../parts/Button";
 import { ToneIcon } from "../parts/Notice";
 import { selectTool } from "../state/workbench";
-import { SEVERITIES, switchRule } from "./findings";
+import { gravestFirst, switchRule } from "./findings";
+import "./findings.css";
 
 const AT_ONCE = 100;
 
 export function FindingList({ findings, named }: { findings: Finding[]; named?: boolean }): ReactNode {
   const [limit, setLimit] = useState(AT_ONCE);
-  const sorted = SEVERITIES.flatMap((severity) => findings.filter((finding) => finding.severity === severity));
+  const byTool = Map.groupBy(gravestFirst(findings).slice(0, limit), ({ frame, tool }) => `${frame} ${tool}`);
   return (
     <ul className="card">
-      {sorted.slice(0, limit).map(({ severity, rule, tool, origin, page, frame, place, message, fix }, index) => (
-        <li key={index} className="entry">
-          <ToneIcon tone={severity} />
-          <div className="grow">
-            <p>
-              {named && tool && origin && (
-                <Button
-                  look="link"
-                  onClick={() => selectTool({ origin, name: tool, page: page ?? undefined, frame: frame ?? undefined })}
-                >
-                  <code className="subject">{tool}</code>
-                </Button>
-              )}
-              {message}
-            </p>
-            <p className="muted">{fix}</p>
-            <p className="mono faint">{place ? `${rule} at ${place}` : rule}</p>
-          </div>
-          <IconButton icon={EyeOff} label={`Switch off ${rule}`} onClick={() => switchRule(rule, false)} />
+      {[...byTool].map(([key, findings]) => (
+        <li key={key} className="findings">
+          {named && <Subject finding={findings[0]!} />}
+          <ul className="stack grow">
+            {findings.map((finding, index) => (
+              <Entry key={index} finding={finding} />
+            ))}
+          </ul>
         </li>
       ))}
       {findings.length > limit && (
@@ -43,5 +33,29 @@ export function FindingList({ findings, named }: { findings: Finding[]; named?: 
         </li>
       )}
     </ul>
+  );
+}
+
+function Subject({ finding: { tool, origin, page, frame } }: { finding: Finding }): ReactNode {
+  if (!tool || !origin) return <span className="muted">The page</span>;
+  const address = { origin, name: tool, page: page ?? undefined, frame: frame ?? undefined };
+  return (
+    <Button look="link" title={tool} onClick={() => selectTool(address)}>
+      <code className="subject clip">{tool}</code>
+    </Button>
+  );
+}
+
+function Entry({ finding: { severity, rule, place, message, fix } }: { finding: Finding }): ReactNode {
+  return (
+    <li className="entry">
+      <ToneIcon tone={severity} />
+      <div className="grow">
+        <p>{message}</p>
+        <p className="muted">{fix}</p>
+        <p className="mono faint">{place ? `${rule} at ${place}` : rule}</p>
+      </div>
+      <IconButton icon={EyeOff} label={`Switch off ${rule}`} onClick={() => switchRule(rule, false)} />
+    </li>
   );
 }

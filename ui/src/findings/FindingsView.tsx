@@ -2,13 +2,14 @@ import { BadgeCheck, Eye, Globe } from "lucide-react";
 import type { ReactNode } from "react";
 import { usePages } from "../api/queries";
 import type { Finding } from "../api/types";
+import { count } from "../format";
 import { Button } from "../parts/Button";
 import { Part, Sheet } from "../parts/Layout";
-import { Empty, Failure } from "../parts/Notice";
+import { Badge, Empty, Failure } from "../parts/Notice";
 import { usePreferences } from "../state/preferences";
 import { useWorkbench } from "../state/workbench";
 import { FindingList } from "./FindingList";
-import { switchRule, useFindings } from "./findings";
+import { SEVERITIES, switchRule, useFindings } from "./findings";
 
 export function useFindingsInScope(): Finding[] {
   const scope = useWorkbench((state) => state.scope);
@@ -18,12 +19,23 @@ export function useFindingsInScope(): Finding[] {
 export function FindingsView(): ReactNode {
   const pages = usePages();
   const { error, isSuccess } = useFindings();
-  const byPage = Map.groupBy(useFindingsInScope(), (finding) => finding.page);
+  const all = useFindingsInScope();
+  const byPage = Map.groupBy(all, (finding) => finding.page);
   const skipped = usePreferences((preferences) => preferences.skippedRules);
   return (
     <Sheet
       title="Findings"
       lead="What would trip an agent in the open pages' tools, from their definitions and their calls."
+      actions={SEVERITIES.map((severity) => {
+        const { length } = all.filter((finding) => finding.severity === severity);
+        return (
+          length > 0 && (
+            <Badge key={severity} tone={severity}>
+              {count(length, severity === "info" ? "note" : severity)}
+            </Badge>
+          )
+        );
+      })}
     >
       <Failure error={error} />
       {skipped.length > 0 && (

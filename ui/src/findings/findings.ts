@@ -13,8 +13,10 @@ export function useFindings(): UseQueryResult<Finding[]> {
 export const findingsOf = (findings: Finding[], { name, frame }: Tool): Finding[] =>
   findings.filter((finding) => finding.tool === name && finding.frame === frame);
 
-export const gravest = (findings: Finding[]): Severity | undefined =>
-  SEVERITIES.find((severity) => findings.some((finding) => finding.severity === severity));
+export const gravestFirst = (findings: Finding[]): Finding[] =>
+  SEVERITIES.flatMap((severity) => findings.filter((finding) => finding.severity === severity));
+
+export const gravest = (findings: Finding[]): Severity | undefined => gravestFirst(findings)[0]?.severity;
 
 export function switchRule(rule: string, on: boolean): void {
   usePreferences.setState(({ skippedRules }) => ({

@@ -22,6 +22,7 @@ type Props = {
   origin: string;
   definition: Pick<Definition, "name" | "inputSchema" | "outputSchema">;
   draft: Draft;
+  tabs: InputTabs;
   details?: { label: ReactNode; content: ReactNode };
   /** The buttons that run it. */
   children: ReactNode;
@@ -30,10 +31,14 @@ type Props = {
 /** Whoever prefers the editor keeps it from tool to tool. */
 let preferred: Tab = "form";
 
-export function InputPane({ origin, definition, draft, details, children }: Props): ReactNode {
+type InputTabs = [Tab, (tab: Tab) => void];
+
+export const useInputTabs = (): InputTabs => useState(preferred);
+
+export function InputPane({ origin, definition, draft, tabs, details, children }: Props): ReactNode {
   const { name, inputSchema: schema, outputSchema } = definition;
   const { edit } = draft;
-  const [chosen, choose] = useState(preferred);
+  const [chosen, choose] = tabs;
   const formable = useMemo(() => hasForm(schema), [schema]);
   const tab = chosen === "form" && !formable ? "json" : chosen;
   const fill = (input: unknown): void => edit(() => print(input));

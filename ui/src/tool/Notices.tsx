@@ -1,18 +1,39 @@
 import type { ReactNode } from "react";
-import { useTools } from "../api/queries";
-import type { Tool } from "../api/types";
+import { usePages, useTools } from "../api/queries";
+import type { Finding, Tool } from "../api/types";
+import { gravestFirst } from "../findings/findings";
 import { actOn } from "../page/actions";
 import { Button } from "../parts/Button";
 import { Notice } from "../parts/Notice";
 import { isUnbound } from "../rules/RuleToggle";
-import { findTool, selectTool } from "../state/workbench";
+import { findTool, select, selectTool } from "../state/workbench";
 
 /** Moving to another tab's tool of the same name is left to the user, or a call could run in the wrong one. */
-export function Gone({ tool: { origin, name } }: { tool: Tool }): ReactNode {
+export function Gone({ tool: { origin, name, page } }: { tool: Tool }): ReactNode {
   const other = findTool(useTools(), { origin, name });
+  const now = usePages().find(({ id }) => id === page);
+  const action = other ? (
+    <Button onClick={() => selectTool(other)}>Use another page's</Button>
+  ) : (
+    now && <Button onClick={() => select({ kind: "page", id: page })}>Show the page</Button>
+  );
   return (
-    <Notice tone="info" action={other && <Button onClick={() => selectTool(other)}>Use another page's</Button>}>
-      This tool is not registered at the moment.
+    <Notice tone="info" action={action}>
+      <p className="clip">
+        This tool is not registered at the moment.{" "}
+        {now ? `Its tab shows ${now.title || now.url}.` : "Its tab has closed."}
+      </p>
+    </Notice>
+  );
+}
+
+export function Faulty({ findings, onShow }: { findings: Finding[]; onShow: () => void }): ReactNode {
+  const [first] = gravestFirst(findings);
+  if (!first) return null;
+  const label = findings.length > 1 ? `Show all ${findings.length}` : "Show the fix";
+  return (
+    <Notice tone={first.severity} action={<Button onClick={onShow}>{label}</Button>}>
+      <p className="clip">{first.message}</p>
     </Notice>
   );
 }

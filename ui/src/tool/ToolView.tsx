@@ -8,7 +8,7 @@ import { RunButton, useRunner } from "../call/runner";
 import { findingsOf, useFindings } from "../findings/findings";
 import { host } from "../format";
 import { useDraft } from "../input/draft";
-import { InputPane } from "../input/InputPane";
+import { InputPane, useInputTabs } from "../input/InputPane";
 import { actOn } from "../page/actions";
 import { OpenOrigin } from "../page/OriginView";
 import { Button, IconButton } from "../parts/Button";
@@ -18,7 +18,7 @@ import { Empty } from "../parts/Notice";
 import { copyLink } from "../state/toasts";
 import { findTool, select, type ToolAddress } from "../state/workbench";
 import { Hints } from "./Hints";
-import { Gone, Ungated } from "./Notices";
+import { Faulty, Gone, Ungated } from "./Notices";
 import { ToolDetails } from "./ToolDetails";
 
 export function ToolView({ address }: { address: ToolAddress }): ReactNode {
@@ -51,6 +51,7 @@ function Bench({ tool, gone }: { tool: Tool; gone: boolean }): ReactNode {
   const { origin, name, page, frame, document } = tool;
   const draft = useDraft(`${origin} ${name}`, tool.inputSchema);
   const findings = findingsOf(useFindings().data ?? [], tool);
+  const [tab, chooseTab] = useInputTabs();
   const runner = useRunner(`${page} ${origin} ${name}`, gone ? undefined : draft.input, (request) =>
     send("Run", { tool: name, scope: { page, frame, document }, ...request }),
   );
@@ -77,12 +78,14 @@ function Bench({ tool, gone }: { tool: Tool; gone: boolean }): ReactNode {
         </div>
         <p className="description">{tool.description}</p>
         {gone ? <Gone tool={tool} /> : <Ungated tool={tool} />}
+        <Faulty findings={findings} onShow={() => chooseTab("details")} />
       </header>
       <InputAndResult>
         <InputPane
           origin={origin}
           definition={tool}
           draft={draft}
+          tabs={[tab, chooseTab]}
           details={{
             label: <Counted count={findings.length}>Details</Counted>,
             content: <ToolDetails tool={tool} findings={findings} />,
