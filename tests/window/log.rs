@@ -36,6 +36,12 @@ fn the_log_follows_its_tail_until_the_user_scrolls_away_and_reaches_every_row() 
     window.press("Follow the latest");
     window.sees(ROWS, "row 1100.");
 
+    window.eval("document.querySelector('.log > .bar').style.height = '100px'");
+    let below = format!(
+        "const it = document.querySelector('{ROWS}'); return it.scrollHeight - it.scrollTop - it.clientHeight < 2"
+    );
+    crate::support::eventually(|| window.eval(&below), true);
+
     window.chord(Key::Control, 'l');
     window.keys(&Key::Up);
     window.sees(RESULT, "row 1100.");
@@ -59,6 +65,7 @@ fn calls_are_filtered_counted_replayed_copied_and_deleted() {
 
     window.fill(FILTER, "status:er");
     window.sees("#completions", "error");
+    window.sees(LOG, "press Tab to complete");
     window.keys(&Key::Tab);
     window.sees(FILTER, "status:error");
     window.sees_no(ROWS, "tally");
@@ -71,7 +78,7 @@ fn calls_are_filtered_counted_replayed_copied_and_deleted() {
     window.click("#call-1");
     window.run("Replay", "invalid");
     window.run("Run anyway", "ok");
-    window.press("Diff");
+    window.press("The result differs from #1");
     window.sees(".diff .old", "\"total\": 2");
     window.sees(".diff .new", "\"total\": 4");
     window.press("Edit and run");

@@ -16,7 +16,7 @@ export const place = ({ url, line, column }: SourceLine): string => `${url}:${li
 export function duration(ms: number | null): string {
   if (ms === null) return "–";
   if (ms < 0.1) return "<0.1 ms";
-  if (ms < 1000) return `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
+  if (ms < 999.5) return `${ms.toFixed(ms < 9.95 ? 1 : 0)} ms`;
   return ms < 120_000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.round(ms / 60_000)} min`;
 }
 

@@ -25,9 +25,7 @@ export function Remarks({ call }: { call: Call }): ReactNode {
         <Notice tone={status === "canceled" ? "info" : "error"}>
           <p className="prose">{error.message.slice(0, 5000)}</p>
           {error.stack && (
-            <pre className="trace" tabIndex={0}>
-              {framesOf(error.stack, error.message)}
-            </pre>
+            <pre className="trace">{framesOf(error.stack, error.message).replaceAll(`(${call.origin}/`, "(/")}</pre>
           )}
         </Notice>
       )}
@@ -45,7 +43,7 @@ export function Remarks({ call }: { call: Call }): ReactNode {
           {cut.reason === "rate" ? ": this origin was filling the log too fast." : "."}
         </Notice>
       )}
-      {decision && (
+      {decision && decision.verdict !== "deniedByRule" && (
         <p className="muted">
           {VERDICTS[decision.verdict]}
           {decision.waitedMs !== null && ` after ${duration(decision.waitedMs)}`}

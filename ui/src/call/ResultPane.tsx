@@ -9,7 +9,7 @@ import { Counted, Tabs } from "../parts/Choice";
 import { Empty, Failure } from "../parts/Notice";
 import { Activities } from "./Activities";
 import { CallMenu } from "./CallMenu";
-import { Changes } from "./Changes";
+import { Changes, Likeness } from "./Changes";
 import { Output, Raw } from "./Output";
 import { Remarks } from "./Remarks";
 import { CancelButton, type Runner } from "./runner";
@@ -58,7 +58,7 @@ export function ResultPane({ runner, logged, children }: Props): ReactNode {
           <Failure error={runner.error} />
         </div>
       ) : null}
-      {call ? <Body key={call.id} call={call} tab={tab} /> : children}
+      {call ? <Body key={call.id} call={call} tab={tab} choose={choose} /> : children}
       {call && (
         <footer className="run-bar">
           <span className="row" role="status">
@@ -81,7 +81,9 @@ export function ResultPane({ runner, logged, children }: Props): ReactNode {
   );
 }
 
-const Body = memo(function Body({ call, tab }: { call: Call; tab: Tab }): ReactNode {
+type BodyProps = { call: Call; tab: Tab; choose: (tab: Tab) => void };
+
+const Body = memo(function Body({ call, tab, choose }: BodyProps): ReactNode {
   if (tab === "activity") return <Activities activity={call.activity} />;
   if (call.awaitsPerson && !isSettled(call)) {
     const show = <Button onClick={() => actOn(call.page, "reveal", call.tool)}>Show the form</Button>;
@@ -97,6 +99,9 @@ const Body = memo(function Body({ call, tab }: { call: Call; tab: Tab }): ReactN
   if (tab === "changes") return <Changes original={call.replayOf!} replay={call.id} />;
   return (
     <div className="scroll padded stack">
+      {call.replayOf !== null && (
+        <Likeness original={call.replayOf} replay={call.id} onShow={() => choose("changes")} />
+      )}
       <Remarks call={call} />
       {(call.output !== null || call.status === "ok") && <Output value={call.output} untrusted={call.untrusted} />}
     </div>

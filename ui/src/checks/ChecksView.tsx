@@ -7,7 +7,12 @@ export function ChecksView(): ReactNode {
   return (
     <Sheet
       title="Tests"
-      lead="Catch regressions without a model. The same files work in CI, with webmcp test and webmcp diff."
+      lead={
+        <>
+          Catch regressions without a model. The same files work in CI, with <code>webmcp test</code> and{" "}
+          <code>webmcp diff</code>.
+        </>
+      }
     >
       <Suite />
       <Contract />

@@ -69,7 +69,7 @@ export function FiguresTable({ origin }: { origin: string | null }): ReactNode {
 
 export function ToolFigures({ stats }: { stats: ToolStats }): ReactNode {
   const figures = {
-    calls: number(stats.calls),
+    [stats.calls === 1 ? "call" : "calls"]: number(stats.calls),
     errors: errorRate(stats),
     median: duration(stats.medianMs),
     p95: duration(stats.p95Ms),

@@ -97,12 +97,7 @@ function NewRule(): ReactNode {
           value={origin}
           onChange={(e) => setOrigin(e.target.value)}
         />
-        <input
-          aria-label="Tool"
-          placeholder="All tools, or one by name"
-          value={tool}
-          onChange={(e) => setTool(e.target.value)}
-        />
+        <input aria-label="Tool" placeholder="Tool (optional)" value={tool} onChange={(e) => setTool(e.target.value)} />
         <Segments label="Policy of the new rule" options={POLICY_OPTIONS} value={policy} onChange={setPolicy} />
         <Button type="submit" icon={Plus} disabled={!origin.trim()}>
           Add

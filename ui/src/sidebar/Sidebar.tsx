@@ -58,7 +58,7 @@ export function Sidebar(): ReactNode {
   const reveal = useEffectEvent(() => list.scrollToIndex(selectedAt));
   useEffect(() => {
     if (selectedKey) reveal();
-  }, [selectedKey]);
+  }, [selectedKey, search]);
 
   function draw(line: Line): ReactNode {
     if (line.kind === "browser") return <BrowserLine browser={line.browser} />;
