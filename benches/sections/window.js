@@ -47,7 +47,7 @@ export async function window(browser, { rounds }) {
       await step("Show the figures", `press("Figures")`, `sees("main tbody", "catalog")`);
       await window.time(`press("Inspect")`, `!find("main tbody")`);
       await step("Open the palette", `press("Commands")`, `find(".palette .option")`);
-      await window.time(`find("dialog").close()`, `!find(".palette")`);
+      await window.time(`find("dialog").dispatchEvent(new Event("cancel"))`, `!find(".palette")`);
     });
   });
 }
