@@ -6,6 +6,8 @@ mod text;
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::sync::OnceLock;
 
+use anstream::ColorChoice;
+use anstream::adapter::strip_str;
 use serde::Serialize;
 
 pub use self::table::Table;
@@ -29,7 +31,12 @@ impl Output {
 }
 
 pub fn print(text: Text) {
-    write_stdout(|| anstream::stdout().write_all(text.render().as_bytes()));
+    let (mut stdout, rendered) = (anstream::stdout(), text.render());
+    write_stdout(|| match stdout.current_choice() {
+        // Left to strip the colours as it writes, it would make a system call for each line.
+        ColorChoice::Never => std::io::stdout().write_all(strip_str(&rendered).to_string().as_bytes()),
+        _ => stdout.write_all(rendered.as_bytes()),
+    });
 }
 
 /// Indented on a terminal, and otherwise on one line.
