@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::value::RawValue;
 
 use super::clients::Client;
+use super::store::Brief;
 use super::{Service, Shared};
 use crate::api::*;
 use crate::{diff, report, schema};
@@ -104,9 +105,11 @@ fn reply<O: Operation>(reply: O::Reply) -> Result<Box<RawValue>> {
 }
 
 fn reply_with_call(client: &Client, call: Arc<Call>) -> Result<Box<RawValue>> {
-    let mut call = Arc::unwrap_or_clone(call);
-    call.definition.take_if(|_| client.kind() == ClientKind::Mcp);
-    reply::<Run>(call)
+    match client.kind() {
+        ClientKind::Mcp => serde_json::value::to_raw_value(&Brief(&call)),
+        _ => serde_json::value::to_raw_value(&call),
+    }
+    .context("Cannot write the reply")
 }
 
 /// Keeps long computations off the thread that reads the browsers.

@@ -121,29 +121,31 @@ fn output_chars(output: &Value) -> usize {
     }
 }
 
-/// The call's JSON, without its definition and the fields that are at their default.
-pub fn body(call: &Call) -> String {
-    struct Body<'a>(&'a Call);
-    impl Serialize for Body<'_> {
-        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            let (mut map, default) = (serializer.serialize_map(None)?, Call::default());
-            macro_rules! write_fields {
-                ($($field:ident $name:literal)*) => {
-                    let Call { $($field,)* definition: _ } = self.0;
-                    $(if *$field != default.$field { map.serialize_entry($name, $field)?; })*
-                };
-            }
-            write_fields! {
-                id "id" uid "uid" started_at "startedAt" duration_ms "durationMs" origin "origin" url "url"
-                page "page" tool "tool" caller "caller" status "status" input "input" output "output" error "error"
-                navigated "navigated" awaits_person "awaitsPerson" input_problems "inputProblems"
-                output_problems "outputProblems" conversion "conversion" cut "cut" decision "decision"
-                activity "activity" replay_of "replayOf" imported "imported" untrusted "untrusted"
-            }
-            map.end()
+/// A call without its definition and the fields that are at their default.
+pub struct Brief<'a>(pub &'a Call);
+
+impl Serialize for Brief<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (mut map, default) = (serializer.serialize_map(None)?, Call::default());
+        macro_rules! write_fields {
+            ($($field:ident $name:literal)*) => {
+                let Call { $($field,)* definition: _ } = self.0;
+                $(if *$field != default.$field { map.serialize_entry($name, $field)?; })*
+            };
         }
+        write_fields! {
+            id "id" uid "uid" started_at "startedAt" duration_ms "durationMs" origin "origin" url "url"
+            page "page" tool "tool" caller "caller" status "status" input "input" output "output" error "error"
+            navigated "navigated" awaits_person "awaitsPerson" input_problems "inputProblems"
+            output_problems "outputProblems" conversion "conversion" cut "cut" decision "decision"
+            activity "activity" replay_of "replayOf" imported "imported" untrusted "untrusted"
+        }
+        map.end()
     }
-    serde_json::to_string(&Body(call)).expect("a call is JSON")
+}
+
+pub fn body(call: &Call) -> String {
+    serde_json::to_string(&Brief(call)).expect("a call is JSON")
 }
 
 /// Settles a call that will never be heard of again.

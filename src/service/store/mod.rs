@@ -32,6 +32,7 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use self::database::{Database, Fault};
+pub use self::entry::Brief;
 use self::queue::Queue;
 use crate::api::{CallId, Error, LogHealth, Result};
 
