@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Cdp } from "./cdp.js";
 import { repeat, until } from "./measure.js";
-import { launch } from "./process.js";
+import { family, launch, watchCpu } from "./process.js";
 import { defer, temporaryFolder } from "./scope.js";
 
 const FLAGS = `--headless --disable-gpu --no-first-run --disable-sync --disable-background-networking
@@ -15,11 +15,13 @@ const FLAGS = `--headless --disable-gpu --no-first-run --disable-sync --disable-
 /** The one browser that every contender connects to, by the same WebSocket, and the site of its pages. */
 export class Browser {
   #cdp;
+  #pid;
 
   static async start() {
     const [browser, profile] = [new Browser(), temporaryFolder()];
     const sandbox = process.getuid() === 0 ? ["--no-sandbox"] : [];
-    launch(process.env.WEBMCP_BROWSER, [...FLAGS, ...sandbox, `--user-data-dir=${profile}`, "about:blank"]);
+    const args = [...FLAGS, ...sandbox, `--user-data-dir=${profile}`, "about:blank"];
+    browser.#pid = launch(process.env.WEBMCP_BROWSER, args).pid;
     const activePort = () => readFile(join(profile, "DevToolsActivePort"), "utf8").catch(() => "");
     const [port, path] = (await until("the browser's port", activePort)).split("\n");
     browser.address = `ws://127.0.0.1:${port}${path}`;
@@ -27,6 +29,10 @@ export class Browser {
     browser.version = (await browser.#cdp.send("Browser.getVersion")).product;
     browser.origin = await serve(await readFile(new URL("page.html", import.meta.url)));
     return browser;
+  }
+
+  processes() {
+    return family(this.#pid);
   }
 
   url(size) {
@@ -49,15 +55,10 @@ export class Browser {
 
   /** Waits until the work of opening and closing tabs is over, or gives up on a browser that is never quiet. */
   async rest() {
-    const cpuSeconds = async () => {
-      const { processInfo } = await this.#cdp.send("SystemInfo.getProcessInfo");
-      return processInfo.reduce((total, { cpuTime }) => total + cpuTime, 0);
-    };
-    for (let tries = 0, before; tries < 50; tries++) {
-      const now = await cpuSeconds();
-      if (Math.abs(now - before) < 0.025) return;
-      before = now;
+    for (let tries = 0; tries < 50; tries++) {
+      const used = watchCpu(...this.processes());
       await sleep(200);
+      if (used().ms < 20) return;
     }
   }
 

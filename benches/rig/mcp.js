@@ -14,7 +14,7 @@ export async function connect({ command, args, env, opening }) {
   defer(() => client.close());
   await client.connect(transport).catch(explain);
   if (opening) textOf(await call(opening));
-  return { pid: transport.pid, list: () => client.listTools(), call };
+  return { pid: transport.pid, ping: () => client.ping(), list: () => client.listTools(), call };
 }
 
 export function textOf(result) {

@@ -6,6 +6,9 @@ export function percentile(samples, share) {
 
 export const median = (samples) => percentile(samples, 0.5);
 
+/** The median of one field of some results. */
+export const medianOf = (results, name) => median(results.map((result) => result[name]));
+
 /** The milliseconds that `work` takes. Its result is checked once the clock has stopped. */
 export async function time(work, check) {
   const began = performance.now();

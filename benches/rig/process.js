@@ -21,32 +21,48 @@ export function launch(program, args, env) {
 
 export const firstLine = async (child) => (await once(createInterface(child.stdout), "line"))[0];
 
-const read = (path) => readFileSync(`/proc/${path}`, "utf8");
-const field = (path, name) => Number(read(path).match(new RegExp(`^${name}:\\s+(\\d+)`, "m"))?.[1] ?? 0);
-const threads = (pid) => readdirSync(`/proc/${pid}/task`).map((thread) => `${pid}/task/${thread}`);
-const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
-
-export function descendants(pid) {
-  const children = threads(pid).flatMap((thread) => read(`${thread}/children`).match(/\d+/g) ?? []);
-  return children.flatMap((child) => [Number(child), ...descendants(child)]);
+/** A thread or process may end at any moment. */
+function unlessGone(look, nothing) {
+  try {
+    return look();
+  } catch (error) {
+    if (error.code === "ENOENT" || error.code === "ESRCH") return nothing;
+    throw error;
+  }
 }
 
-/** The proportional set size of these processes and all that they have started, in bytes. */
+const read = (path) => unlessGone(() => readFileSync(`/proc/${path}`, "utf8"), "");
+const field = (path, name) => Number(read(path).match(new RegExp(`^${name}:\\s+(\\d+)`, "m"))?.[1] ?? 0);
+const threads = (pid) => unlessGone(() => readdirSync(`/proc/${pid}/task`), []).map((id) => `${pid}/task/${id}`);
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
+/** A process and all that it has started. */
+export function family(pid) {
+  const children = threads(pid).flatMap((thread) => read(`${thread}/children`).match(/\d+/g) ?? []);
+  return [pid, ...children.map(Number).flatMap(family)];
+}
+
+/** The proportional set size of these processes' families, in bytes. */
 export function memory(...pids) {
-  const all = new Set(pids.flatMap((pid) => [pid, ...descendants(pid)]));
-  return 1024 * sum([...all].map((pid) => field(`${pid}/smaps_rollup`, "Pss")));
+  return 1024 * sum([...new Set(pids.flatMap(family))].map((pid) => field(`${pid}/smaps_rollup`, "Pss")));
 }
 
 export const peakMemory = (pid) => 1024 * field(`${pid}/status`, "VmHWM");
 
-/** For each thread of these processes, its milliseconds on a CPU and how often it was put on one. */
-export function activity(...pids) {
-  const figures = (thread) => read(`${thread}/schedstat`).split(" ").map(Number);
-  const entry = ([nanoseconds, , wakeUps]) => ({ ms: nanoseconds / 1e6, wakeUps });
-  return new Map(pids.flatMap(threads).map((thread) => [thread, entry(figures(thread))]));
+/** Returns a function that tells how long these processes have been on a CPU since, and how often they were put on one. */
+export function watchCpu(...pids) {
+  const look = () => pids.flatMap(threads).map((thread) => [thread, read(`${thread}/schedstat`).split(" ")]);
+  const before = new Map(look());
+  return () => {
+    const now = look().filter(([, figures]) => figures.length === 3);
+    const added = (column) => sum(now.map(([id, figures]) => figures[column] - (before.get(id)?.[column] ?? 0)));
+    return { ms: added(0) / 1e6, wakeUps: added(2) };
+  };
 }
 
-export function activitySince(before, ...pids) {
-  const added = (name) => sum([...activity(...pids)].map(([id, now]) => now[name] - (before.get(id)?.[name] ?? 0)));
-  return { ms: added("ms"), wakeUps: added("wakeUps") };
+/** Does some work, and adds to its result the milliseconds of CPU that each named group of processes used for it. */
+export async function withCpu(groups, work) {
+  const watches = Object.entries(groups).map(([name, pids]) => [name, watchCpu(...pids)]);
+  const result = await work();
+  return { ...result, cpu: Object.fromEntries(watches.map(([name, used]) => [name, used().ms])) };
 }

@@ -27,4 +27,9 @@ async function unwind(depth) {
   while (cleanups.length > depth) await Promise.resolve().then(cleanups.pop()).catch(console.error);
 }
 
-for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => unwind(0).then(() => process.exit(130)));
+function abandon(reason) {
+  console.error(reason);
+  unwind(0).then(() => process.exit(1));
+}
+
+for (const event of ["SIGINT", "SIGTERM", "uncaughtException"]) process.once(event, abandon);

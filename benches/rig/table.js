@@ -1,4 +1,5 @@
 // Results as Markdown, a row as soon as it is known.
+import { medianOf } from "./measure.js";
 
 const digits = (number) => number.toLocaleString("en", { maximumSignificantDigits: 3 });
 
@@ -26,4 +27,14 @@ export const headOfComparisons = () => head("Work", "Ours", "Reference", "Ratio"
 
 export function compare(work, ours, { name, figure, atMost, unit = duration }) {
   row(work, unit(ours), `${name} ${unit(figure)}`, ...ratio(ours, figure, atMost));
+}
+
+/** Where the time goes: for each contender, the median of its rounds' `cpu`, divided among `parts` equal parts. */
+export function cpuTable(title, contenders, parts = 1) {
+  const columns = [...new Set(Object.values(contenders).flatMap(([{ cpu }]) => Object.keys(cpu)))];
+  head(title, ...columns);
+  for (const [name, rounds] of Object.entries(contenders)) {
+    const used = rounds.map(({ cpu }) => cpu);
+    row(name, ...columns.map((column) => (column in used[0] ? duration(medianOf(used, column) / parts) : "")));
+  }
 }

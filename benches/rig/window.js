@@ -5,7 +5,7 @@ import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BINARY } from "./inspector.js";
 import { time, until } from "./measure.js";
-import { firstLine, launch, memory } from "./process.js";
+import { family, firstLine, launch } from "./process.js";
 import { defer } from "./scope.js";
 
 export const ROWS = "[aria-label=Calls]";
@@ -87,8 +87,8 @@ class Window {
     return time(type, (text) => assert(text.endsWith(value), text));
   }
 
-  memory(...others) {
-    return memory(this.driver, ...others);
+  processes() {
+    return family(this.driver).slice(1);
   }
 }
 

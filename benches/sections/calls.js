@@ -5,11 +5,11 @@ import { once } from "node:events";
 import { Cdp } from "../rig/cdp.js";
 import { Inspector } from "../rig/inspector.js";
 import { connect, textOf } from "../rig/mcp.js";
-import { interleave, median, repeat, time } from "../rig/measure.js";
+import { interleave, median, medianOf, repeat, time } from "../rig/measure.js";
 import { agentBrowser, devtools, playwright } from "../rig/peers.js";
-import { memory, run } from "../rig/process.js";
+import { memory, run, withCpu } from "../rig/process.js";
 import { scoped } from "../rig/scope.js";
-import { compare, headOfComparisons, megabytes } from "../rig/table.js";
+import { compare, cpuTable, headOfComparisons, megabytes } from "../rig/table.js";
 
 /** As many calls again go before these, to warm up the peers' compilers and the page's. */
 const MCP_CALLS = 1000;
@@ -35,36 +35,46 @@ async function bareCall(browser) {
 }
 
 export async function mcp(browser, { rounds }) {
-  async function measure(call, read, pids) {
-    await repeat(MCP_CALLS, () => timeEcho(call, read));
-    return { bytes: memory(...pids), times: await repeat(MCP_CALLS, () => timeEcho(call, read)) };
+  async function measure(call, read, servers) {
+    const calls = () => repeat(MCP_CALLS, () => timeEcho(call, read));
+    await calls();
+    const bytes = memory(...Object.values(servers).flat());
+    const groups = { Browser: browser.processes(), Client: [process.pid], ...servers };
+    return withCpu(groups, async () => ({ bytes, times: await calls() }));
   }
   async function ours() {
     const inspector = await Inspector.attachedTo(browser);
     await browser.show();
     const server = await connect(inspector.mcpServer());
-    const result = await measure((input) => server.call(ourEcho(input)), textOf, [server.pid, await inspector.pid()]);
+    const servers = { "MCP server": [server.pid], Service: [await inspector.pid()] };
+    const result = await measure((input) => server.call(ourEcho(input)), textOf, servers);
     assert.equal(await inspector.count("tool:echo status:ok caller:agent"), 2 * MCP_CALLS);
-    return result;
+    return { ...result, ping: median(await repeat(MCP_CALLS, () => time(server.ping, assert))) };
   }
   const of = (describe) => async () => {
     await browser.show();
     const peer = describe(browser);
     const server = await connect(peer);
-    return measure((input) => server.call(peer.echo(input)), textOf, [server.pid]);
+    return measure((input) => server.call(peer.echo(input)), textOf, { "MCP server": [server.pid] });
   };
-  const bare = async () => measure(await bareCall(browser), JSON.stringify, []);
+  const bare = async () => measure(await bareCall(browser), JSON.stringify, {});
 
   const results = await interleave(rounds, [ours, of(devtools), of(playwright), bare], scoped);
   const times = results.map((rounds) => median(rounds.flatMap(({ times }) => times)));
-  const bytes = results.map((rounds) => median(rounds.map(({ bytes }) => bytes)));
+  const bytes = results.map((rounds) => medianOf(rounds, "bytes"));
   const [call, held] = ["One call through MCP", "Memory after 1,000 calls"];
   headOfComparisons();
   compare(call, times[0], { name: "chrome-devtools-mcp", figure: times[1], atMost: 0.5 });
   compare(call, times[0], { name: "Playwright", figure: times[2] });
   compare(call, times[0], { name: "bare CDP", figure: times[3] });
+  compare(call, times[0], { name: "bare CDP and an MCP ping", figure: times[3] + medianOf(results[0], "ping") });
   compare(held, bytes[0], { name: "Playwright", figure: bytes[2], atMost: 0.33, unit: megabytes });
   compare(held, bytes[0], { name: "chrome-devtools-mcp", figure: bytes[1], unit: megabytes });
+  cpuTable(
+    "CPU for a call",
+    { Ours: results[0], "chrome-devtools-mcp": results[1], "Bare CDP": results[3] },
+    MCP_CALLS,
+  );
 }
 
 export async function start(browser, { rounds }) {

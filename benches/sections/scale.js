@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { FILTERS, PAGE, firstPage, writeReport } from "../rig/history.js";
 import { Inspector } from "../rig/inspector.js";
-import { interleave, median, time } from "../rig/measure.js";
-import { peakMemory } from "../rig/process.js";
+import { interleave, median, medianOf, time } from "../rig/measure.js";
+import { memory, peakMemory } from "../rig/process.js";
 import { scoped } from "../rig/scope.js";
 import { count, duration, head, megabytes, ratio, row } from "../rig/table.js";
 import { Desktop, ROWS } from "../rig/window.js";
@@ -110,10 +110,10 @@ async function opening(logs, rounds) {
       await inspector.run("stop");
       const window = await desktop.open(inspector);
       const took = await window.timeOpening(`sees("${ROWS}", "ref${calls}")`);
-      return { took, bytes: window.memory(await inspector.pid()) };
+      return { took, bytes: memory(...window.processes(), await inspector.pid()) };
     }),
   );
-  const middle = (name) => results.map((rounds) => median(rounds.map((result) => result[name])));
+  const middle = (name) => results.map((rounds) => medianOf(rounds, name));
   compare("Open the window, with no service running", middle("took"), 2);
   compare("Memory of window and service", middle("bytes"), SAME_MEMORY, megabytes);
 }

@@ -4,10 +4,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Cdp } from "../rig/cdp.js";
 import { Inspector } from "../rig/inspector.js";
 import { connect } from "../rig/mcp.js";
-import { interleave, median, time } from "../rig/measure.js";
-import { activity, activitySince } from "../rig/process.js";
+import { interleave, medianOf, time } from "../rig/measure.js";
+import { watchCpu, withCpu } from "../rig/process.js";
 import { scoped } from "../rig/scope.js";
-import { compare, duration, headOfComparisons, row, verdict } from "../rig/table.js";
+import { compare, cpuTable, duration, headOfComparisons, row, verdict } from "../rig/table.js";
 
 const [TABS, TOOLS] = [100, 30];
 /** Longer than the runtimes keep a spare thread. */
@@ -17,12 +17,14 @@ const IDLE_MS = 20_000;
 export async function tabs(browser, { rounds }) {
   await browser.show({ tools: TOOLS }, TABS);
   const check = (tools) => assert.equal(tools.length, TABS * TOOLS);
+  const measure = (pid, list) =>
+    withCpu({ Browser: browser.processes(), "CDP client": [pid] }, async () => ({ took: await time(list, check) }));
 
   // A new data folder has a new probe, so each round pays for putting it in every page.
   async function ours() {
     const inspector = new Inspector();
-    await inspector.connect();
-    return time(() => inspector.run("attach", browser.address).then(() => inspector.json("tools")), check);
+    const { pid } = await inspector.connect();
+    return measure(pid, () => inspector.run("attach", browser.address).then(() => inspector.json("tools")));
   }
   async function listBare() {
     const [cdp, tools] = [await Cdp.connect(browser.address), []];
@@ -30,11 +32,11 @@ export async function tabs(browser, { rounds }) {
     await Promise.all((await cdp.pages()).map((page) => cdp.listen(page)));
     return tools;
   }
-  const results = await interleave(rounds, [ours, () => time(listBare, check)], async (measure) => {
+  const results = await interleave(rounds, [ours, () => measure(process.pid, listBare)], async (contender) => {
     await browser.rest();
-    return scoped(measure);
+    return scoped(contender);
   });
-  const [took, figure] = results.map(median);
+  const [took, figure] = results.map((rounds) => medianOf(rounds, "took"));
   headOfComparisons();
   compare("Attach and list 100 tabs of 30 tools", took, { name: "bare CDP", figure, atMost: 1.5 });
 
@@ -43,9 +45,10 @@ export async function tabs(browser, { rounds }) {
   assert((await server.list()).tools.length > TOOLS);
   const pids = [server.pid, await inspector.pid()];
   await sleep(SETTLE_MS);
-  const before = activity(...pids);
+  const cpu = watchCpu(...pids);
   await sleep(IDLE_MS);
-  const { ms, wakeUps } = activitySince(before, ...pids);
+  const { ms, wakeUps } = cpu();
   const used = `${duration(ms)} of CPU, ${wakeUps} wake-ups`;
   row("Service and MCP server, idle for 20 s with those tabs", used, "", "", verdict("no polling", wakeUps === 0));
+  cpuTable("CPU for a tab", { Ours: results[0], "Bare CDP": results[1] }, TABS);
 }
