@@ -2,7 +2,7 @@
 //! database can lift a Deny.
 
 use std::collections::BTreeMap;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use parking_lot::RwLock;
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::gate::{Gate, Gatekeeper, Standing};
 use crate::api::{Context, Error, Policy, Result, Rule};
+use crate::file::Draft;
 use crate::{json, origin};
 
 const FORMAT_VERSION: u32 = 1;
@@ -62,16 +63,16 @@ impl Rules {
             None => rules.remove(&tool),
         };
         table.retain(|_, rules| !rules.is_empty());
-        self.save(&table).context(format!("The rule is unchanged, as {} cannot be written", self.path.display()))?;
+        self.save(&table).context("The rule is unchanged")?;
         *self.table.write() = table;
         Ok(())
     }
 
-    fn save(&self, table: &Table) -> std::io::Result<()> {
-        let mut file = tempfile::NamedTempFile::new_in(self.path.parent().expect("it is in the data folder"))?;
-        file.write_all(&serde_json::to_vec_pretty(&File { version: FORMAT_VERSION, rules: list(table) })?)?;
-        file.as_file().sync_all()?;
-        file.persist(&self.path).map(drop).map_err(|failure| failure.error)
+    fn save(&self, table: &Table) -> Result<()> {
+        let draft = Draft::new(&self.path, None)?;
+        let file = File { version: FORMAT_VERSION, rules: list(table) };
+        serde_json::to_writer_pretty(draft.file(), &file).context(format!("Cannot write {}", self.path.display()))?;
+        draft.finish()
     }
 
     /// The rule in force for a tool, or with no tool for the frame as a whole.

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Instant;
 
 use crate::api::{Activity, CallId, PageEvent};
+use crate::text::clip;
 
 /// A call keeps the latest events of its time, each with a bounded text.
 const MAX_EVENTS: usize = 200;
-const MAX_TEXT_BYTES: usize = 2_000;
+const MAX_TEXT_CHARS: usize = 2_000;
 const MAX_UNFINISHED_CALLS: usize = 25_000;
 const MAX_UNFINISHED_BYTES: usize = 64 << 20;
 
@@ -48,9 +49,9 @@ impl PageWatch {
         if let PageEvent::Console { text, .. }
         | PageEvent::Request { url: text, .. }
         | PageEvent::Navigation { url: text } = &mut event
-            && text.len() > MAX_TEXT_BYTES
+            && text.len() > MAX_TEXT_CHARS
         {
-            *text = format!("{}…", &text[..text.floor_char_boundary(MAX_TEXT_BYTES)]);
+            *text = clip(text, MAX_TEXT_CHARS).into();
         }
         self.seen += 1;
         self.events.drain(..(self.events.len() + 1).saturating_sub(MAX_EVENTS));

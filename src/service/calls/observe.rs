@@ -9,6 +9,7 @@ use super::{Desk, Live};
 use crate::api::{CallId, CallStatus, Caller, PageState, Policy, Verdict};
 use crate::service::browser::{Browser, Departure, Invocation, Model, Notice, Offer, Place, Release};
 use crate::service::{Service, Shared};
+use crate::text::clip;
 
 /// The browser answers a call that navigated once the next page has loaded, or never.
 const LOAD_PATIENCE: Duration = Duration::from_secs(20);
@@ -109,7 +110,7 @@ impl Desk<'_> {
         input: Value,
     ) {
         let problems = offer.as_ref().and_then(|offer| offer.check_input(&input).ok()).unwrap_or_default();
-        let tool = tool.chars().take(256).collect();
+        let tool = clip(&tool, 256).into();
         let mut live = Live::new(browser.clone(), place, tool, offer, Caller::default(), input);
         live.invocation = Some(invocation.clone());
         live.edit().input_problems = problems;

@@ -13,6 +13,7 @@ use crate::service::browser::Readiness;
 use crate::service::catalog::Target;
 use crate::service::clients::Client;
 use crate::service::{Service, Shared};
+use crate::text::clip;
 use crate::{json, origin, report};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -123,7 +124,7 @@ impl Desk<'_> {
         let checked = offer.check_input(&op.input);
         let refusal = refusal(&checked).filter(|_| op.skip_validation != Some(true));
 
-        let name = op.agent.filter(|name| !name.is_empty()).map(|name| name.chars().take(200).collect());
+        let name = op.agent.filter(|name| !name.is_empty()).map(|name| clip(&name, 200).into());
         let caller = Caller { kind: if by_hand { CallerKind::User } else { CallerKind::Agent }, name };
         let mut live = Live::new(browser, place, op.tool, Some(offer), caller, op.input);
         live.own = Some(Own {

@@ -11,6 +11,7 @@ use crate::json;
 use crate::service::browser::notice::{Invocation, Notice, Outcome};
 use crate::service::browser::probe::{self, Facts, ListedTool, Message};
 use crate::service::gate::Gate;
+use crate::text::clip;
 
 const MAX_NAME_BYTES: usize = 256;
 const MAX_NOTE_CHARS: usize = 1_000;
@@ -81,7 +82,7 @@ impl Model {
     }
 
     pub(super) fn reject(&mut self, frame: &str, tool: &str, error: &str, source: Option<SourceLine>) -> Option<()> {
-        let short = |text: &str| text.chars().take(MAX_NOTE_CHARS).collect();
+        let short = |text: &str| clip(text, MAX_NOTE_CHARS).into();
         let source = source.filter(|source| source.url.len() + source.function.len() < 4 * MAX_NOTE_CHARS);
         let rejection = Rejection { tool: short(tool), error: short(error), source };
         note(&mut self.frames.get_mut(frame)?.document.rejections, rejection);
