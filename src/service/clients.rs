@@ -17,6 +17,8 @@ const WINDOW_START: Duration = Duration::from_secs(20);
 #[derive(Default)]
 pub struct Client {
     hello: OnceLock<Hello>,
+    /// Whole calls can be large, so they are fetched for one request at a time.
+    pub reading: tokio::sync::Mutex<()>,
 }
 
 impl Client {

@@ -18,6 +18,8 @@ impl Service {
         if client.kind() == ClientKind::Mcp && !for_agents {
             return Err(Error::new(ErrorCode::Denied, "An agent may only list tools and call them."));
         }
+        let reads_calls = matches!(request, R::Log(_) | R::Show(_) | R::Compare(_) | R::GetSnippets(_));
+        let _turn = if reads_calls { Some(client.reading.lock().await) } else { None };
         let store = &self.store;
         match request {
             R::Hello(op) => reply::<Hello>(self.clients.greet(client, op)?),

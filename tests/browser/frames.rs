@@ -95,24 +95,25 @@ fn history_leaves_neither_stale_nor_missing_tools() {
 
 #[test]
 fn a_prerendered_page_shows_its_tools_only_once_it_is_shown() {
-    // A test's own CDP session would turn prerendering off, so tools drive this page.
-    let (inspector, site) = (Inspector::new(), Site::new());
-    let report = "localStorage.prerendering ??= document.prerendering";
-    let activation = register("next", "return performance.getEntriesByType('navigation')[0].activationStart > 0");
-    site.serve("/next", &format!("<script>{activation}{report}</script>"));
-    let tools =
-        register("prerendered", "return heard") + &register("go", "setTimeout(() => location = '/next'); return 1");
-    let page = format!(
-        "<script>const heard = new Promise((hear) => setInterval(() => localStorage.prerendering && hear(localStorage.prerendering), 20)); {tools}</script>
-         <script type=speculationrules>{{\"prerender\": [{{\"urls\": [\"/next\"]}}]}}</script>"
+    let stage = Stage::unattached(Chromium::start());
+    stage.site.serve(
+        "/next",
+        &(tool_script("next") + "<script>localStorage.prerendering ??= document.prerendering</script>"),
     );
-    inspector.json(&["open", &site.serve("/", &page), "--headless"]);
-    assert_eq!(inspector.json(&["call", "prerendered"])["output"], true);
-    assert_eq!(inspector.tool_names(), ["go", "prerendered"]);
-    inspector.json(&["call", "go"]);
-    eventually(|| inspector.tool_names(), ["next"]);
-    assert_eq!(inspector.json(&["call", "next"])["output"], true);
-    assert_eq!(inspector.list(&["pages"]).len(), 1);
+    let page = format!(
+        "<script>setInterval(() => document.title = localStorage.prerendering, 20); {}</script>
+         <script type=speculationrules>{{\"prerender\": [{{\"urls\": [\"/next\"]}}]}}</script>",
+        register("go", "setTimeout(() => location = '/next'); return 1"),
+    );
+    // No session is attached to the page yet, as that would turn prerendering off.
+    let mut cdp = stage.chromium.cdp();
+    let target = cdp.send(None, "Target.createTarget", json!({ "url": stage.site.serve("/", &page) }));
+    eventually(|| cdp.send(None, "Target.getTargetInfo", target.clone())["targetInfo"]["title"].take(), "true");
+    stage.attach();
+    assert_eq!(stage.inspector.tool_names(), ["go"]);
+    stage.call("go", json!({}), &[]);
+    stage.expect_tools(&["next"]);
+    assert_eq!(stage.call("next", json!({}), &[])["output"], "next");
 }
 
 #[test]

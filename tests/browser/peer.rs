@@ -84,15 +84,12 @@ fn serve(
 }
 
 fn usual(method: &str, session: &Value, params: &Value) -> Vec<Value> {
-    let attached = |id: &str, target: &str| {
-        let info = json!({"targetId": target, "type": id, "url": "https://shop.test/"});
-        json!({"method": "Target.attachedToTarget", "params": {"sessionId": id, "targetInfo": info}})
-    };
+    let info = json!({"targetId": "P", "type": "page", "url": "https://shop.test/"});
+    let attached = json!({"method": "Target.attachedToTarget", "params": {"sessionId": "page", "targetInfo": info}});
     let context = json!({"id": 1, "uniqueId": "u", "origin": "https://shop.test", "auxData": {"isDefault": true, "frameId": "P"}});
     let hello = json!({"hello": {"native": true, "secure": true, "allowed": true, "keyed": true}}).to_string();
     let before = match (method, session.as_str()) {
-        ("Target.setAutoAttach", None) => Some(attached("tab", "T")),
-        ("Target.setAutoAttach", Some("tab")) => Some(attached("page", "P")),
+        ("Target.setAutoAttach", None) => Some(attached),
         ("Runtime.enable", _) => Some(event("Runtime.executionContextCreated", json!({ "context": context }))),
         ("Runtime.addBinding", _) => Some(event(
             "Runtime.bindingCalled",

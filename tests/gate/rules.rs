@@ -37,8 +37,10 @@ fn a_stored_rule_binds_a_call_made_while_the_page_is_loading() {
     );
     let mut tab = stage.open("/", &eager);
     tab.wait("localStorage.refused === 'true'");
-    tab.eval("localStorage.clear(); void open('/')");
-    tab.wait("localStorage.refused === 'true'");
+    for features in ["", "noopener"] {
+        tab.eval(&format!("delete localStorage.refused; void open('/', '', '{features}')"));
+        tab.wait("localStorage.refused === 'true'");
+    }
     assert_eq!(runs(&mut tab), 0);
 }
 

@@ -49,9 +49,10 @@ impl Chromium {
     /// Opens a tab, with a CDP client of its own, and waits until the page has loaded.
     pub fn open(&self, url: &str) -> Tab {
         let mut cdp = self.cdp();
-        let target = cdp.send(None, "Target.createTarget", json!({ "url": url }));
+        // Blank first, as the browser holds no tab that a CDP client creates with its address.
+        let target = cdp.send(None, "Target.createTarget", json!({ "url": "about:blank" }));
         let mut tab = cdp.attach(target["targetId"].as_str().unwrap());
-        tab.wait(LOADED);
+        tab.go(url);
         tab
     }
 

@@ -16,9 +16,7 @@ impl Browser {
     pub(super) fn do_chore(self: &Arc<Self>, session: &str, chore: Chore) {
         let connection = &self.connection;
         match chore {
-            Chore::WatchTab => connection.post_for(Purpose::Ready, session, auto_attach(None)),
             Chore::WatchFrames => self.watch_frames(session),
-            Chore::Resume => connection.post(session, runtime::RunIfWaitingForDebuggerParams::default()),
             Chore::Dismiss { parent } => {
                 let resumed = connection.request(session, runtime::RunIfWaitingForDebuggerParams::default());
                 let detach = target::DetachFromTargetParams::builder().session_id(session.to_owned()).build();

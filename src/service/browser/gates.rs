@@ -77,13 +77,7 @@ impl Browser {
         if std::mem::replace(&mut self.gates.lock().source, source.clone()) == source {
             return Vec::new();
         }
-        let sessions = self
-            .model()
-            .sessions
-            .iter()
-            .filter(|(_, it)| it.page.is_some())
-            .map(|(id, _)| id.clone())
-            .collect::<Vec<_>>();
+        let sessions: Vec<_> = self.model().sessions.keys().cloned().collect();
         sessions.iter().for_each(|session| self.add_probe(session, false));
         sessions.iter().map(|session| self.echo(session)).collect()
     }

@@ -69,8 +69,8 @@ impl Browser {
     /// Attaches to every tab, present and future, and returns the browser's name and version.
     pub async fn begin(&self) -> Result<String, String> {
         let version = self.connection.request(ROOT, GetVersionParams::default());
-        // Through tabs, as a client that attaches straight to pages turns prerendering off.
-        self.connection.request(ROOT, chores::auto_attach(Some("tab"))).await?;
+        // Attaching through tab targets would leave prerendering on, but would not hold a new tab for its gate.
+        self.connection.request(ROOT, chores::auto_attach(Some("page"))).await?;
         Ok(version.await?["product"].as_str().unwrap_or_default().into())
     }
 

@@ -94,7 +94,7 @@ impl Browser {
             let model = self.model();
             asked.retain(|Asked { session, .. }| {
                 let session = model.sessions.get(session).filter(|session| !session.silent);
-                let state = session.and_then(|session| model.page_state(session.page.as_ref()?));
+                let state = session.and_then(|session| model.page_state(&session.page));
                 matches!(state, Some(PageState::Ready | PageState::Loading))
             });
         }

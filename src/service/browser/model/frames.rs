@@ -8,7 +8,7 @@ use crate::service::browser::protocol::{ContextInfo, FrameInfo, FrameTree};
 impl Model {
     /// A frame belongs to the session that last spoke of it, as it moves between processes.
     pub(super) fn claim_frame(&mut self, session: &str, id: &str) -> Option<&mut Frame> {
-        let page = self.sessions.get(session)?.page.clone()?;
+        let page = self.sessions.get(session)?.page.clone();
         if self.frames.get(id).is_none_or(|frame| frame.session != session) {
             let frame = self.frames.entry(id.into()).or_default();
             (frame.id, frame.page, frame.session, frame.context) = (id.into(), page, session.into(), None);

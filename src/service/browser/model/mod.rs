@@ -54,9 +54,7 @@ pub enum Effect {
 
 #[derive(Debug, PartialEq)]
 pub enum Chore {
-    WatchTab,
     WatchFrames,
-    Resume,
     /// For a target that is none of our business, such as a worker.
     Dismiss {
         parent: String,
@@ -86,12 +84,11 @@ pub struct Model {
     effects: Vec<Effect>,
 }
 
-/// A tab, or a page or cross-site frame with the frames that share its process.
+/// A page or a cross-site frame with the frames that share its process.
 #[derive(Default)]
 pub struct Session {
     parent: String,
-    /// None for a tab.
-    pub page: Option<String>,
+    pub page: String,
     /// Its target, which is also its root frame.
     pub target: String,
     pub ready: bool,
@@ -263,13 +260,13 @@ impl Model {
     }
 
     fn happened(&mut self, session: &str, request: Option<String>, event: PageEvent) -> Option<()> {
-        let page = self.sessions.get(session)?.page.clone()?;
+        let page = self.sessions.get(session)?.page.clone();
         self.notify(Notice::Happened { page, request, event });
         Some(())
     }
 
     fn end_request(&mut self, session: &str, request: String, status: Result<u16, String>) -> Option<()> {
-        let page = self.sessions.get(session)?.page.clone()?;
+        let page = self.sessions.get(session)?.page.clone();
         self.notify(Notice::RequestEnded { page, request, status });
         Some(())
     }

@@ -1,4 +1,4 @@
-//! Tabs, pages and their sessions.
+//! Pages and their sessions.
 
 use super::{Chore, Model, Page, Session};
 use crate::service::browser::protocol::{Reply, Target};
@@ -6,16 +6,15 @@ use crate::service::browser::protocol::{Reply, Target};
 impl Model {
     pub(super) fn attach(&mut self, parent: &str, id: String, target: Target) -> Option<()> {
         let page = match target.r#type.as_str() {
-            "tab" => None,
-            "page" | "webview" if !target.url.starts_with("devtools://") => Some(target.target_id.clone()),
+            "page" | "webview" if !target.url.starts_with("devtools://") => target.target_id.clone(),
             "iframe" => self.sessions.get(parent)?.page.clone(),
             _ => {
                 self.send(&id, Chore::Dismiss { parent: parent.into() });
                 return None;
             }
         };
-        self.send(&id, if page.is_some() { Chore::WatchFrames } else { Chore::WatchTab });
-        let is_page = page.as_ref() == Some(&target.target_id);
+        self.send(&id, Chore::WatchFrames);
+        let is_page = page == target.target_id;
         let session = Session { parent: parent.into(), page, target: target.target_id.clone(), ..Session::default() };
         self.sessions.insert(id.clone(), session);
         if is_page {
@@ -30,10 +29,6 @@ impl Model {
         let session = self.sessions.get_mut(id)?;
         session.ready = true;
         session.too_old = reply.is_err_and(|message| message.contains("wasn't found"));
-        // By now the tab's page has been attached and set up, so it can be let go.
-        if session.page.is_none() {
-            self.send(id, Chore::Resume);
-        }
         self.changed()
     }
 
@@ -69,7 +64,7 @@ impl Model {
     }
 
     pub(super) fn update_page(&mut self, session: &str, update: impl FnOnce(&mut Page)) -> Option<()> {
-        update(self.pages.get_mut(self.sessions.get(session)?.page.as_ref()?)?);
+        update(self.pages.get_mut(&self.sessions.get(session)?.page)?);
         self.changed()
     }
 
