@@ -65,6 +65,16 @@ fn frames_that_loaded_before_attaching_are_listed_as_soon_as_attach_returns() {
 }
 
 #[test]
+fn a_blank_frame_that_was_given_a_tool_before_attaching_is_listed() {
+    let stage = Stage::unattached(Chromium::start());
+    let _tab =
+        stage.open("/", &format!("<iframe></iframe><script>frames[0].{}</script>", register("blank", "return 1")));
+    stage.attach();
+    assert_eq!(stage.inspector.tool_names(), ["blank"]);
+    assert_eq!(stage.tool("blank")["origin"], stage.site.origin());
+}
+
+#[test]
 fn history_leaves_neither_stale_nor_missing_tools() {
     let stage = Stage::attached();
     stage.site.serve("/next", &tool_script("next"));

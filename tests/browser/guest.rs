@@ -88,3 +88,18 @@ fn a_polyfilled_page_sees_the_same_api_too() {
     let install = "<script src=/polyfill.js></script><script>window.WebMCPPolyfill?.initializeWebMCPPolyfill(); encode = JSON.stringify</script>";
     assert_same_with_and_without(&Stage::unattached(Chromium::start_with(&[])), &(FORM.to_owned() + install));
 }
+
+#[test]
+fn a_blank_document_that_is_being_replaced_does_not_get_its_renderer_killed() {
+    let stage = Stage::attached();
+    stage.site.serve("/popup", "<script>document.modelContext.getTools().then(() => opener.loaded())</script>");
+    let mut tab = stage.open("/", "");
+    for _ in 0..40 {
+        assert_eq!(
+            tab.eval(
+                "new Promise((resolve) => { loaded = resolve; popup = open('/popup') }).then(() => (popup.close(), 1))"
+            ),
+            1
+        );
+    }
+}

@@ -74,15 +74,22 @@ impl Model {
             return self.replace_document(&id);
         }
         // Its main frame's tools have been announced already. Those of its other frames must be asked for.
-        let restored = self.frames.values_mut().filter(|frame| frame.session == session);
-        let contexts = restored.filter_map(|frame| frame.context.as_mut()).map(|context| {
+        self.reconnect(session, |_| true);
+        self.send(session, Chore::FetchTitle(id));
+        self.changed()
+    }
+
+    /// Has the probe in some of a session's frames say all that it knows.
+    pub(super) fn reconnect(&mut self, session: &str, chosen: impl Fn(&Frame) -> bool) {
+        let frames = self.frames.values_mut().filter(|frame| frame.session == session && chosen(frame));
+        let contexts = frames.filter_map(|frame| frame.context.as_mut()).map(|context| {
             context.awaits_list = true;
             context.unique_id.clone()
         });
-        let chore = Chore::Reconnect(contexts.collect());
-        self.send(session, chore);
-        self.send(session, Chore::FetchTitle(id));
-        self.changed()
+        let contexts: Vec<_> = contexts.collect();
+        if !contexts.is_empty() {
+            self.send(session, Chore::Reconnect(contexts));
+        }
     }
 
     pub(super) fn route(&mut self, id: &str, url: String) -> Option<()> {

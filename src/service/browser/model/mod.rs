@@ -60,7 +60,7 @@ pub enum Chore {
         parent: String,
     },
     Forget,
-    /// For a page that is back from the cache, with its frames' contexts.
+    /// Runs the probe again in these contexts.
     Reconnect(Vec<String>),
     FetchTitle(String),
     AdoptForm(i64),

@@ -29,6 +29,10 @@ impl Model {
         let session = self.sessions.get_mut(id)?;
         session.ready = true;
         session.too_old = reply.is_err_and(|message| message.contains("wasn't found"));
+        // The probe leaves a blank document alone until it is told that the document is there to stay.
+        self.reconnect(id, |frame| {
+            frame.url == "about:blank" && (frame.parent.is_some() || !frame.document.tools.is_empty())
+        });
         self.changed()
     }
 

@@ -1,6 +1,6 @@
 // Listens ahead of the page, in the document and in each shadow root, for the events of a gated form's fill.
 
-import { apply, intercept, send } from "./channel.js";
+import { apply, defineProperty, getOwnPropertyDescriptor, intercept, send } from "./channel.js";
 import { forgetFields, isCheckable, isField, remember, watchFields } from "./fields.js";
 import { afterThisTask, beginFill, endAsCall, fill, heldForms, isBeingCalled, ownEvents } from "./fill.js";
 import { stopSubmission, submitsItself, toolOf } from "./fill.js";
@@ -24,8 +24,15 @@ let clicked;
 export function guardForms(native) {
   modelContext = native;
   listen(window);
-  // Listeners of `modelContext` run in the order that they were added, capturing or not.
-  listenForActivation();
+  // Its listeners run in the order that they were added, so ours is added when the page first reaches for it.
+  const get = getOwnPropertyDescriptor(Document.prototype, "modelContext")?.get;
+  /** @type {Parameters<typeof intercept>[2]} */
+  const getAndListen = (original, self, args) => {
+    const context = apply(original, self, args);
+    if (self === document) context?.addEventListener("toolactivated", onActivated, true);
+    return context;
+  };
+  if (get) defineProperty(Document.prototype, "modelContext", { get: new Proxy(get, { apply: getAndListen }) });
 }
 
 /** Begins the work that only a frame under a rule needs. */

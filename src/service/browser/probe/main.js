@@ -13,7 +13,10 @@ const LATE_LOOKS_MS = [250, 1_000, 4_000];
  * @param {{key: string, ruledOrigins: string[]}} settings `key` names both the binding and the probe.
  */
 export function install({ key, ruledOrigins }) {
-  const late = document.readyState !== "loading" || document.documentElement !== null;
+  // A blank document may be about to be replaced, and the browser kills a renderer whose `modelContext` connects
+  // just then. The service has those that stay blank list their tools.
+  const late =
+    document.URL !== "about:blank" && (document.readyState !== "loading" || document.documentElement !== null);
   /** @param {boolean} missedSome Whether tools may have come while no service was listening. */
   const hello = (missedSome) => greet({ late: missedSome, closed: isAnyClosed() });
   const lookAgain = () => void (look() && hello(false));
