@@ -14,8 +14,8 @@ use crate::api::{Call, Context, Error, ErrorCode, Export, Exported, Import, Impo
 use crate::file::Draft;
 use crate::report::{self, Report};
 
-/// An import commits after this many calls or bytes, whichever comes first.
-const STEP_CALLS: usize = 500;
+/// An import commits after this many calls or bytes, whichever comes first. Each commit rewrites much of an index.
+const STEP_CALLS: usize = 2000;
 const STEP_BYTES: u64 = 4 << 20;
 
 #[derive(Default)]

@@ -75,7 +75,7 @@ async fn migrate(connection: &mut SqliteConnection) -> Result<(), Fault> {
     }
     MIGRATOR.run_direct(None, &mut *connection, false).await?;
     let settings = "PRAGMA synchronous = normal; PRAGMA secure_delete = on; PRAGMA temp_store = memory;
-        PRAGMA journal_size_limit = 8388608";
+        PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -8192";
     sqlx::raw_sql(settings).execute(connection).await?;
     Ok(())
 }
