@@ -53,7 +53,6 @@ export const FILTERS = [
   ["is:navigated", ({ navigated }) => navigated],
   ["since:2026-01-01T01:00:00Z until:2026-01-01T02:00:00Z", ({ id }) => id >= 720 && id < 1440],
   ["slower:500ms", ({ durationMs }) => durationMs > 500],
-  ["slower:999ms", ({ durationMs }) => durationMs > 999],
   [`id:${uid(77)}`, ({ id }) => id === 77],
   ["kettle", ({ goods }) => goods === "kettle"],
   ["zeppelin", ({ isRare }) => isRare],
@@ -62,6 +61,11 @@ export const FILTERS = [
   ["kettle status:error", ({ goods, failed }) => goods === "kettle" && failed],
   ["-kettle", ({ goods }) => goods !== "kettle"],
   ["-ships", ({ failed }) => failed],
+];
+
+/** These have to pass over many calls. */
+export const HARD_FILTERS = [
+  ["slower:999ms", ({ durationMs }) => durationMs > 999],
   ["kettle vase", () => false],
   ["ref", () => true],
 ];

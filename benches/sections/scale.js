@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { createReadStream, rmSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { FILTERS, PAGE, firstPage, writeReport } from "../rig/history.js";
+import { FILTERS, HARD_FILTERS, PAGE, firstPage, writeReport } from "../rig/history.js";
 import { Inspector } from "../rig/inspector.js";
 import { interleave, median, medianOf, time } from "../rig/measure.js";
 import { memory, peakMemory } from "../rig/process.js";
@@ -77,19 +77,6 @@ async function queries(logs, rounds) {
   }
   const medians = async (measure) => (await interleave(rounds, services, measure)).map(median);
 
-  for (const [filter, test] of FILTERS) {
-    const expected = new Map(services.map(({ calls }) => [calls, firstPage(calls, test)]));
-    const page = ({ send, calls }) => {
-      const check = (rows) =>
-        assert.deepEqual(
-          rows.map(({ id }) => id),
-          expected.get(calls),
-          filter,
-        );
-      return time(() => send("Rows", { filter, limit: PAGE }), check);
-    };
-    compare(filter ? `\`${filter}\`` : "First page", await medians(page), 2);
-  }
   const figures = ({ send, calls }) => {
     const check = (tools) =>
       assert.equal(
@@ -99,8 +86,23 @@ async function queries(logs, rounds) {
     return time(() => send("Stats", {}), check);
   };
   compare("Figures of 40 tools", await medians(figures), 2);
-  const peaks = services.map(({ pid }) => peakMemory(pid));
-  compare("Peak of memory over all these", peaks, SAME_MEMORY, megabytes);
+  for (const filters of [FILTERS, HARD_FILTERS]) {
+    for (const [filter, test] of filters) {
+      const expected = new Map(services.map(({ calls }) => [calls, firstPage(calls, test)]));
+      const page = ({ send, calls }) => {
+        const check = (rows) =>
+          assert.deepEqual(
+            rows.map(({ id }) => id),
+            expected.get(calls),
+            filter,
+          );
+        return time(() => send("Rows", { filter, limit: PAGE }), check);
+      };
+      compare(filter ? `\`${filter}\`` : "First page", await medians(page), 2);
+    }
+    const peaks = services.map(({ pid }) => peakMemory(pid));
+    compare("Peak of memory so far", peaks, SAME_MEMORY, megabytes);
+  }
 }
 
 async function opening(logs, rounds) {
