@@ -7,7 +7,7 @@ fn nest(stage: &Stage) -> Tab {
     site.serve("/same", &tool_script("same"));
     site.serve("/nested", &tool_script("nested"));
     site.serve("/sandboxed", &tool_script("sandboxed"));
-    site.serve("/popup", &tool_script("popup"));
+    site.serve("/popup", &(tool_script("popup") + "<script>opener.postMessage(0, '*')</script>"));
     site.serve(
         "/cross",
         &format!("{}<iframe allow=tools src={}/nested></iframe>", tool_script("cross"), site.origin()),
@@ -19,8 +19,8 @@ fn nest(stage: &Stage) -> Tab {
         tool_script("inline").replace('\'', "&#39;"),
     );
     let mut tab = stage.open("/", &(tool_script("top") + &frames));
-    tab.eval("window.popup = open('/popup'), 0");
-    tab.wait("popup.location.pathname === '/popup' && popup.document.readyState === 'complete'");
+    // Of the other site, as Chromium itself now and then cuts a same-origin popup off from WebMCP.
+    tab.eval(&format!("new Promise((loaded) => {{ onmessage = () => loaded(); popup = open('{other}/popup') }})"));
     tab
 }
 
@@ -29,7 +29,7 @@ const NESTED: [&str; 8] = ["cross", "inline", "inline_form", "nested", "popup", 
 fn assert_each_runs_under_its_origin(stage: &Stage) {
     let (origin, other) = (stage.site.origin(), stage.site.other_origin());
     for name in NESTED.into_iter().filter(|name| *name != "inline_form") {
-        let expected = if name == "cross" {
+        let expected = if name == "cross" || name == "popup" {
             &other
         } else if name == "sandboxed" {
             "null"

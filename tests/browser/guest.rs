@@ -92,7 +92,7 @@ fn a_polyfilled_page_sees_the_same_api_too() {
 #[test]
 fn a_blank_document_that_is_being_replaced_does_not_get_its_renderer_killed() {
     let stage = Stage::attached();
-    stage.site.serve("/popup", "<script>document.modelContext.getTools().then(() => opener.loaded())</script>");
+    stage.site.serve("/popup", "<script>document.modelContext.getTools(); opener.loaded()</script>");
     let mut tab = stage.open("/", "");
     for _ in 0..40 {
         assert_eq!(

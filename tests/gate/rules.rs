@@ -37,8 +37,11 @@ fn a_stored_rule_binds_a_call_made_while_the_page_is_loading() {
     );
     let mut tab = stage.open("/", &eager);
     tab.wait("localStorage.refused === 'true'");
+    stage.site.serve("/opener", "");
+    let mut opener = stage.chromium.open(&format!("{}/opener", stage.site.other_origin()));
     for features in ["", "noopener"] {
-        tab.eval(&format!("delete localStorage.refused; void open('/', '', '{features}')"));
+        tab.eval("delete localStorage.refused");
+        opener.eval(&format!("void open('{}', '', '{features}')", stage.site.origin()));
         tab.wait("localStorage.refused === 'true'");
     }
     assert_eq!(runs(&mut tab), 0);
