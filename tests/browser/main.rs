@@ -9,6 +9,7 @@ mod doctor;
 mod faults;
 mod frames;
 mod guest;
+mod limits;
 mod odd_values;
 mod peer;
 mod polyfills;
