@@ -20,7 +20,7 @@ export function Banners(): ReactNode {
       )}
       {(fault || unrecorded > 0) && (
         <Notice tone={fault ? "error" : "warning"}>
-          {fault} {unrecorded > 0 && <b>{count(unrecorded, "call")} could not be recorded.</b>}
+          {fault} {unrecorded > 0 && <b className="nowrap">{count(unrecorded, "call")} could not be recorded.</b>}
         </Notice>
       )}
       <AwaitingConsent />

@@ -28,7 +28,13 @@ export function RulesView(): ReactNode {
               <span className="clip" title={origin}>
                 {origin}
               </span>
-              {tool === null ? <span className="faint nowrap">all tools</span> : <code className="clip">{tool}</code>}
+              {tool === null ? (
+                <span className="faint nowrap">all tools</span>
+              ) : (
+                <code className="clip" title={tool}>
+                  {tool}
+                </code>
+              )}
               {tool !== null && <Badge>exception</Badge>}
               <span className="grow" />
               <RuleToggle origin={origin} tool={tool} />
@@ -66,7 +72,8 @@ function Unbound(): ReactNode {
         tools.some((tool) => tool.ungated?.reloadHelps) && <Button onClick={() => actOn(page, "reload")}>Reload</Button>
       }
     >
-      Other callers can still run {count(tools.length, "tool")} of {tools[0]?.url}. {tools[0]?.ungated?.reason}
+      Other callers can still run {count(tools.length, "tool")} of {tools[0]?.url}
+      {tools.length > 1 && `, such as ${tools[0]?.name}`}. {tools[0]?.ungated?.reason}
     </Notice>
   ));
 }

@@ -17,12 +17,10 @@ export function Gone({ tool: { origin, name, page } }: { tool: Tool }): ReactNod
   ) : (
     now && <Button onClick={() => select({ kind: "page", id: page })}>Show the page</Button>
   );
+  const fate = !now ? "has closed" : now.state === "crashed" ? "has crashed" : `shows ${now.title || now.url}`;
   return (
     <Notice tone="info" action={action}>
-      <p className="clip">
-        This tool is not registered at the moment.{" "}
-        {now ? `Its tab shows ${now.title || now.url}.` : "Its tab has closed."}
-      </p>
+      <p className="clip">This tool is not registered at the moment. Its tab {fate}.</p>
     </Notice>
   );
 }
