@@ -70,7 +70,10 @@ fn a_random_walk_ends_with_the_list_that_the_frames_give() {
             let _ = tabs[at].try_eval(&script);
         }
         let mut truth = || {
-            let ask = "window.onmessage ? Promise.all(all().map((frame) => tell(frame, 'own'))).then((lists) => lists.flat()) : []";
+            // Each look takes the answer to the last one, as a promise in a page that is leaving would never settle.
+            let ask = "window.onmessage
+                ? (Promise.all(all().map((frame) => tell(frame, 'own'))).then((lists) => window.own = lists.flat()), own)
+                : []";
             let lists: Option<Vec<_>> = tabs.iter_mut().map(|tab| tab.try_eval(ask).ok()).collect();
             let mut names: Vec<String> =
                 lists?.into_iter().flat_map(|list| serde_json::from_value::<Vec<_>>(list).unwrap()).collect();

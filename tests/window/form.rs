@@ -85,11 +85,11 @@ fn the_form_and_the_editor_share_a_draft_that_belongs_to_its_tool() {
     window.select_tool("second");
     assert_eq!(window.text(&text("/count")), "");
     window.select_tool("first");
-    let document = || desktop.inspector.list(&["tools"]).first().map(|tool| tool["document"].clone());
-    let before = document();
     window.chord(Key::Control, 'r');
-    crate::support::wait_until("the reload", || document().is_some_and(|now| Some(now) != before));
-    window.sees(SIDEBAR, "odd");
+    page.tab.wait("runs === 0");
+    // Once the window shows this, it knows the new document.
+    page.tab.eval("tool('reloaded', {})");
+    window.sees(SIDEBAR, "reloaded");
     let expected = json!({ "count": 2, "unknown": { "kept": [true] } });
     assert_eq!(sent(&window, &desktop), expected);
 

@@ -67,9 +67,10 @@ impl Browser {
         connection.post_for(Purpose::FrameTree, session, page::GetFrameTreeParams::default());
         connection.post(session, runtime::EnableParams::default());
         connection.post(session, runtime::AddBindingParams::new(&self.probe.key));
+        // Before the probe, which lists the tools of the frames that it finds loaded: so no frame falls between the two.
+        connection.post_for(Purpose::Domain, session, EnableWebMcp {});
         self.add_probe(session, true);
-        connection.post(session, audits::EnableParams::default());
-        connection.post_for(Purpose::Ready, session, EnableWebMcp {});
+        connection.post_for(Purpose::Ready, session, audits::EnableParams::default());
         connection.post(session, runtime::RunIfWaitingForDebuggerParams::default());
     }
 

@@ -118,14 +118,15 @@ impl Model {
         if !owner.is_default {
             return None;
         }
-        self.claim_frame(session, &owner.frame_id)?.context = Some(Context { unique_id, origin, ..Context::default() });
+        self.claim_frame(session, &owner.frame_id)?.context =
+            Some(Context { id, unique_id, origin, ..Context::default() });
         self.sessions.get_mut(session)?.contexts.insert(id, owner.frame_id);
         self.changed()
     }
 
     pub(super) fn destroy_context(&mut self, session: &str, context: i64) -> Option<()> {
         let id = self.sessions.get_mut(session)?.contexts.remove(&context)?;
-        self.frames.get_mut(&id).filter(|frame| frame.session == session)?.context = None;
+        self.frames.get_mut(&id).filter(|frame| frame.session == session)?.context.take_if(|it| it.id == context)?;
         self.replace_document(&id)
     }
 

@@ -30,6 +30,7 @@ pub enum Input {
 /// Why a command was sent, where its reply must be read in order.
 pub enum Purpose {
     FrameTree,
+    Domain,
     /// The last command of a session's set-up.
     Ready,
     Script,
@@ -130,6 +131,7 @@ pub struct Frame {
 /// A frame's JavaScript world, which can outlive its first, blank document.
 #[derive(Default)]
 pub struct Context {
+    id: i64,
     pub unique_id: String,
     origin: String,
     /// None until the probe has spoken.
@@ -233,7 +235,11 @@ impl Model {
     fn on_reply(&mut self, session: &str, purpose: Purpose, reply: Reply) -> Option<()> {
         match purpose {
             Purpose::FrameTree => self.add_tree(session, FrameTree::deserialize(&reply.ok()?["frameTree"]).ok()?),
-            Purpose::Ready => self.finish_setup(session, reply),
+            Purpose::Domain => {
+                self.sessions.get_mut(session)?.too_old = reply.is_err_and(|message| message.contains("wasn't found"));
+                Some(())
+            }
+            Purpose::Ready => self.finish_setup(session),
             Purpose::Script => {
                 let added = reply.ok()?["identifier"].as_str()?.to_owned();
                 let outdated = self.sessions.get_mut(session)?.script.replace(added)?;

@@ -1,7 +1,7 @@
 //! Pages and their sessions.
 
 use super::{Chore, Model, Page, Session};
-use crate::service::browser::protocol::{Reply, Target};
+use crate::service::browser::protocol::Target;
 
 impl Model {
     pub(super) fn attach(&mut self, parent: &str, id: String, target: Target) -> Option<()> {
@@ -25,10 +25,8 @@ impl Model {
         self.changed()
     }
 
-    pub(super) fn finish_setup(&mut self, id: &str, reply: Reply) -> Option<()> {
-        let session = self.sessions.get_mut(id)?;
-        session.ready = true;
-        session.too_old = reply.is_err_and(|message| message.contains("wasn't found"));
+    pub(super) fn finish_setup(&mut self, id: &str) -> Option<()> {
+        self.sessions.get_mut(id)?.ready = true;
         // The probe leaves a blank document alone until it is told that the document is there to stay.
         self.reconnect(id, |frame| {
             frame.url == "about:blank" && (frame.parent.is_some() || !frame.document.tools.is_empty())
