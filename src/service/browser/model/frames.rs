@@ -6,8 +6,14 @@ use crate::service::browser::notice::Notice;
 use crate::service::browser::protocol::{ContextInfo, FrameInfo, FrameTree};
 
 impl Model {
-    /// A frame belongs to the session that last spoke of it, as it moves between processes.
+    /// None for another session's frame: the process that a frame has left may still be telling of it.
     pub(super) fn claim_frame(&mut self, session: &str, id: &str) -> Option<&mut Frame> {
+        let is_others = self.frames.get(id).is_some_and(|frame| frame.session != session);
+        if is_others { None } else { self.take_frame(session, id) }
+    }
+
+    /// Moves a frame to the session that has committed a document in it, or that was made for it.
+    fn take_frame(&mut self, session: &str, id: &str) -> Option<&mut Frame> {
         let page = self.sessions.get(session)?.page.clone();
         if self.frames.get(id).is_none_or(|frame| frame.session != session) {
             let frame = self.frames.entry(id.into()).or_default();
@@ -37,6 +43,9 @@ impl Model {
     }
 
     pub(super) fn add_tree(&mut self, session: &str, tree: FrameTree) -> Option<()> {
+        if self.sessions.get(session)?.target == tree.frame.id {
+            self.take_frame(session, &tree.frame.id);
+        }
         let page = self.describe_frame(session, tree.frame)?.page.clone();
         for child in tree.child_frames {
             self.add_tree(session, child);
@@ -62,6 +71,7 @@ impl Model {
     }
 
     pub(super) fn navigate(&mut self, session: &str, info: FrameInfo, from_cache: bool) -> Option<()> {
+        self.take_frame(session, &info.id);
         let frame = self.describe_frame(session, info)?;
         frame.navigating = false;
         let (id, url) = (frame.id.clone(), frame.url.clone());

@@ -62,7 +62,9 @@ fn a_frame_that_changed_process_survives_its_old_sessions_farewell() {
         "Target.attachedToTarget",
         json!({"sessionId": "f", "targetInfo": {"targetId": "F", "type": "iframe"}}),
     );
+    feed.on("f", "Page.frameNavigated", json!({"frame": {"id": "F", "parentId": "P"}}));
     feed.tool("f", "F", "moved", "");
+    feed.context("s", "F", 2, "https://a.test");
     feed.on("s", "Page.frameDetached", json!({"frameId": "F", "reason": "swap"}));
     assert_eq!(feed.tools(), ["F/moved"]);
 }
