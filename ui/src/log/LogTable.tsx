@@ -32,6 +32,8 @@ export function LogTable({ filter, empty }: { filter: string; empty: ReactNode }
 
   const scroller = useRef<HTMLDivElement>(null);
   const top = useRef({ id: OLDEST, offset: 0 });
+  /** Where we last put the view. Its scroll event can come after the pane has shrunk, and is not the user leaving. */
+  const placed = useRef(0);
   const list = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
@@ -43,11 +45,15 @@ export function LogTable({ filter, empty }: { filter: string; empty: ReactNode }
     if (!scroller.current || !data || isPlaceholderData) return;
     const index = anchor === null ? data.rows.length : data.rows.findIndex(({ id }) => id >= top.current.id);
     scroller.current.scrollTop = index * ROW_HEIGHT + top.current.offset;
+    placed.current = scroller.current.scrollTop;
   }, [data, anchor, isPlaceholderData]);
 
   useLayoutEffect(() => {
     if (anchor !== null) return;
-    const resizes = new ResizeObserver(([entry]) => entry!.target.scrollTo(0, entry!.target.scrollHeight));
+    const resizes = new ResizeObserver(([entry]) => {
+      entry!.target.scrollTo(0, entry!.target.scrollHeight);
+      placed.current = entry!.target.scrollTop;
+    });
     resizes.observe(scroller.current!);
     return () => resizes.disconnect();
   }, [anchor]);
@@ -56,6 +62,7 @@ export function LogTable({ filter, empty }: { filter: string; empty: ReactNode }
     const { scrollTop, scrollHeight, clientHeight } = scroller.current!;
     const first = rows[Math.floor(scrollTop / ROW_HEIGHT)];
     if (!first || (isPlaceholderData && (anchor === OLDEST || anchor === null))) return;
+    if (anchor === null && scrollTop >= placed.current) return;
     top.current = { id: first.id, offset: scrollTop % ROW_HEIGHT };
     const [above, below] = [scrollTop / ROW_HEIGHT, (scrollHeight - clientHeight - scrollTop) / ROW_HEIGHT];
     const nearAnEnd = (older && above < MARGIN_ROWS) || (newer && below < MARGIN_ROWS);
