@@ -12,7 +12,7 @@ const CONTEXT_LINES: usize = 3;
 const MAX_LINES: usize = 2_000;
 const MAX_LINE_CHARS: usize = 2_000;
 /// After this long the difference is still right, but may not be the shortest.
-const PATIENCE: Duration = Duration::from_millis(200);
+const TIME_LIMIT: Duration = Duration::from_millis(200);
 
 /// Empty if the values are equal; the order of an object's members does not count.
 pub fn lines(old: &Value, new: &Value) -> Vec<DiffLine> {
@@ -25,7 +25,7 @@ pub fn lines(old: &Value, new: &Value) -> Vec<DiffLine> {
     };
     let [old, new] = [&old, &new].map(|text| text.split('\n').collect::<Vec<_>>());
     let operations =
-        similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + PATIENCE));
+        similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + TIME_LIMIT));
 
     let gap = |text: String| DiffLine { side: DiffSide::Gap, text };
     let unchanged = |count: usize| (count > 0).then(|| gap(format!("{count} unchanged line{}", plural(count))));

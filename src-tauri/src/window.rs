@@ -12,7 +12,7 @@ use crate::signals::{Signal, Signals};
 const LABEL: &str = "main";
 
 /// A service that hangs must not keep the window from closing.
-const QUIT_PATIENCE: Duration = Duration::from_secs(10);
+const QUIT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub fn open(app: &App, home: &Home) -> tauri::Result<()> {
     WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
@@ -40,7 +40,7 @@ pub fn come_forward(app: AppHandle) {
 pub async fn quit(app: AppHandle, confirmed: bool) {
     let release =
         async { app.state::<Connection>().client(false).await?.send(Quit { confirmed: Some(confirmed) }).await };
-    match tokio::time::timeout(QUIT_PATIENCE, release).await {
+    match tokio::time::timeout(QUIT_TIMEOUT, release).await {
         Ok(Ok(origins)) if !confirmed && !origins.is_empty() => {
             come_forward(app.clone());
             app.state::<Signals>().send(Signal::ConfirmQuit { origins });

@@ -21,6 +21,10 @@ pub struct Definition {
     /// A form that submits itself has `autosubmit`.
     pub annotations: Map<String, Value>,
     pub kind: ToolKind,
+    /// The fields of a form that the page marks as secret, by `type` or `autocomplete`. Its schema does not say.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<String>>", optional)]
+    pub secret_fields: Vec<String>,
 }
 
 impl Definition {

@@ -30,12 +30,13 @@ pub struct ApproveArgs {}
 impl ApproveArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
         let mut client = Client::connect(&Home::from_env()?, ClientKind::Approver).await?;
-        let mut desk = Desk { out, typed: std::io::stdin().is_terminal(), lines: lines(), shown: None, wary: false };
+        let mut session =
+            Prompt { out, typed: std::io::stdin().is_terminal(), lines: lines(), shown: None, wary: false };
         hint("Waiting for asks. Ctrl-C ends.");
         loop {
-            match desk.serve(&client).await {
+            match session.serve(&client).await {
                 Err(error) if error.code == ErrorCode::Disconnected => {
-                    desk.abandon();
+                    session.abandon();
                     client = reconnect(ClientKind::Approver).await?;
                 }
                 result => return result.map(|()| Exit::Done),
@@ -44,7 +45,7 @@ impl ApproveArgs {
     }
 }
 
-struct Desk {
+struct Prompt {
     out: Output,
     /// A person types the lines. From a pipe they may come ahead of their asks.
     typed: bool,
@@ -54,7 +55,7 @@ struct Desk {
     wary: bool,
 }
 
-impl Desk {
+impl Prompt {
     /// Until the input ends.
     async fn serve(&mut self, client: &Client) -> Result<()> {
         let (mut seen, mut early) = (None::<Revisions>, None);

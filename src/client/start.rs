@@ -13,10 +13,10 @@ use crate::home::Home;
 /// Each binary runs `service::run` when this is its only argument.
 pub const SERVICE_ARGUMENT: &str = "--service";
 
-const PATIENCE: Duration = Duration::from_secs(20);
+const START_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub async fn connect_or_start(home: &Home, kind: ClientKind) -> Result<Client> {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + START_TIMEOUT;
     let mut service: Option<Child> = None;
     while Instant::now() < deadline {
         if let Some(client) = Client::connect_if_running(home, kind).await? {

@@ -82,6 +82,7 @@ pub fn read(path: &Path) -> Result<Vec<Definition>> {
             output_schema: unquoted(entry.output_schema),
             annotations: entry.annotations.unwrap_or_default(),
             kind: if entry.kind.as_deref() == Some("form") { ToolKind::Form } else { ToolKind::Script },
+            secret_fields: Vec::new(),
         })
     });
     definitions.collect()

@@ -23,7 +23,7 @@ pub struct Target {
 }
 
 #[derive(Default)]
-pub struct Offers {
+pub struct DirectTools {
     /// None until the tools are first known.
     offered: Option<BTreeMap<String, (Target, model::Tool)>>,
     /// An untagged name stays with the first tool to take it, so that it never comes to mean another.
@@ -32,7 +32,7 @@ pub struct Offers {
     usable: HashMap<String, bool>,
 }
 
-impl Offers {
+impl DirectTools {
     /// Says whether the client should list the tools again.
     pub fn update(&mut self, tools: &[Tool]) -> bool {
         let known = std::mem::take(&mut self.usable);
@@ -113,13 +113,13 @@ mod tests {
                 Tool { definition, origin: origin.clone(), rule: Some(Policy::Allow), ..Tool::default() }
             };
             let tools: Vec<_> = pairs.iter().map(tool).collect();
-            let (mut offers, mut meanings) = (Offers::default(), BTreeMap::new());
+            let (mut direct, mut meanings) = (DirectTools::default(), BTreeMap::new());
             let legal = regex::Regex::new("^page_[A-Za-z0-9_-]{1,43}$").unwrap();
             for open in [&tools[tools.len() / 2..], &tools, &tools[..tools.len() / 2]] {
-                offers.update(open);
-                prop_assert_eq!(offers.tools().count(), open.len());
-                for offered in offers.tools() {
-                    let target = offers.target(&offered.name).unwrap();
+                direct.update(open);
+                prop_assert_eq!(direct.tools().count(), open.len());
+                for offered in direct.tools() {
+                    let target = direct.target(&offered.name).unwrap();
                     prop_assert!(legal.is_match(&offered.name));
                     prop_assert_eq!(&*meanings.entry(offered.name).or_insert(target.clone()), &target);
                 }

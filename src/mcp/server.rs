@@ -14,7 +14,7 @@ use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::direct::{Offers, Target};
+use super::direct::{DirectTools, Target};
 use super::upstream::Upstream;
 use super::{fixed, result};
 use crate::api::{Error, Result, Run, Scope, Tools, VERSION, Watch};
@@ -29,7 +29,7 @@ A call may wait for the user's approval. If it is denied, tell the user and do n
 /// Changes within this time share one `list_changed` notice.
 const MERGE: Duration = Duration::from_millis(150);
 /// How long a list of tools waits for a browser, which may be waiting for its user. A notice follows if need be.
-const ATTACH_PATIENCE: Duration = Duration::from_secs(3);
+const ATTACH_TIMEOUT: Duration = Duration::from_secs(3);
 const RECONNECT_PAUSE: Duration = Duration::from_millis(500);
 
 pub struct Server {
@@ -40,7 +40,7 @@ pub struct Server {
 
 struct Shared {
     upstream: Upstream,
-    offers: Mutex<Offers>,
+    direct: Mutex<DirectTools>,
     list_changed: watch::Sender<()>,
     first_attempt: CancellationToken,
 }
@@ -48,7 +48,7 @@ struct Shared {
 impl Server {
     pub fn new(upstream: Upstream, hangup: CancellationToken) -> Self {
         let (list_changed, first_attempt) = (watch::Sender::new(()), CancellationToken::new());
-        let shared = Arc::new(Shared { upstream, offers: Mutex::default(), list_changed, first_attempt });
+        let shared = Arc::new(Shared { upstream, direct: Mutex::default(), list_changed, first_attempt });
         // The service starts while the client is still greeting us. A failure shows on the first request.
         let early = shared.clone();
         tokio::spawn(async move { early.upstream.started().await.map(drop) });
@@ -98,13 +98,13 @@ impl Shared {
             Some(client) => client.send(Tools::default()).await.unwrap_or_default(),
             None => Vec::new(),
         };
-        if self.offers.lock().update(&tools) {
+        if self.direct.lock().update(&tools) {
             self.list_changed.send_replace(());
         }
     }
 
     async fn target(&self, name: &str) -> Result<Target> {
-        let known = || self.offers.lock().target(name);
+        let known = || self.direct.lock().target(name);
         if let Some(target) = known() {
             return Ok(target);
         }
@@ -127,10 +127,10 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         self.begin();
-        let _ = timeout(ATTACH_PATIENCE, self.shared.first_attempt.cancelled()).await;
+        let _ = timeout(ATTACH_TIMEOUT, self.shared.first_attempt.cancelled()).await;
         self.shared.refresh().await;
         Ok(ListToolsResult::with_all_items(
-            fixed::tools().into_iter().chain(self.shared.offers.lock().tools()).collect(),
+            fixed::tools().into_iter().chain(self.shared.direct.lock().tools()).collect(),
         ))
     }
 

@@ -1,6 +1,6 @@
 //! JSON Schema as pages write it: checking values, making examples and reading a schema's shape.
 
-mod census;
+mod complexity;
 mod example;
 mod explain;
 mod input;

@@ -3,7 +3,7 @@ use jsonschema::json::Node;
 use jsonschema::{Draft, Keyword, PatternOptions, ValidationError};
 use serde_json::Value;
 
-use super::census::{Census, NAME_PATTERN_BYTES, longest_path};
+use super::complexity::{Complexity, NAME_PATTERN_BYTES, longest_path};
 use super::metered::{Metered, Read};
 use super::{Fault, Pattern, explain, meter};
 use crate::api::Problem;
@@ -15,7 +15,7 @@ const MAX_PATH_BYTES: usize = 4 << 10;
 /// A compiled schema. No schema and no value can make it slow, or overflow the stack.
 pub struct Validator {
     compiled: Option<jsonschema::Validator<Metered>>,
-    census: Census,
+    complexity: Complexity,
 }
 
 impl Validator {
@@ -30,25 +30,25 @@ impl Validator {
 
     fn compile(schema: &Value, formats: bool) -> Result<Self, Fault> {
         if schema.is_null() {
-            return Ok(Self { compiled: None, census: Census::default() });
+            return Ok(Self { compiled: None, complexity: Complexity::default() });
         }
-        let census = Census::of(schema)?;
-        let compiled = census.run(json::size(schema), || {
+        let complexity = Complexity::of(schema)?;
+        let compiled = complexity.run(json::size(schema), || {
             // A schema that names no draft often has the tuples or the exclusive bounds of an older one.
             let named = Some(Draft::Draft202012.detect(schema)).filter(|draft| *draft != Draft::Unknown);
             let build = |draft| build(schema, draft, formats);
             build(named.unwrap_or(Draft::Draft202012))
                 .or_else(|fault| build(Draft::Draft7).or_else(|_| build(Draft::Draft4)).or(Err(fault)))
         })??;
-        Ok(Self { compiled: Some(compiled), census })
+        Ok(Self { compiled: Some(compiled), complexity })
     }
 
     /// Each way in which the value breaks the schema, up to a limit.
     pub fn check(&self, value: &Value) -> Result<Vec<Problem>, Fault> {
         let Some(compiled) = &self.compiled else { return Ok(Vec::new()) };
-        self.census.admit(value)?;
-        if !self.census.checks_on_any_stack() {
-            return self.census.run(json::size(value), || Self::problems(compiled, value))?;
+        self.complexity.admit(value)?;
+        if !self.complexity.checks_on_any_stack() {
+            return self.complexity.run(json::size(value), || Self::problems(compiled, value))?;
         }
         Self::problems(compiled, value)
     }

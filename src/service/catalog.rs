@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures::future::join_all;
 
 use super::Service;
-use super::browser::{Browser, Frame, Model, Offer, Place};
+use super::cdp::{Browser, CompiledTool, Frame, Model, Place};
 use super::clients::Client;
 use crate::api::{self, ActOnPage, ClientKind, Diagnosis, Error, PageAction, PageState, Policy, Result, Scope, Tool};
 use crate::origin;
@@ -15,7 +15,7 @@ use crate::origin;
 pub struct Target {
     pub browser: Arc<Browser>,
     pub place: Place,
-    pub offer: Arc<Offer>,
+    pub compiled: Arc<CompiledTool>,
 }
 
 impl Service {
@@ -66,7 +66,7 @@ impl Service {
                 });
                 page.tool_count += frame.document.tools.len();
                 page.frames.push(api::Frame {
-                    rule: self.rules.policy(&model.standing(frame), None),
+                    rule: self.rules.policy(&model.origins(frame), None),
                     ..model.frame_record(frame)
                 });
             }
@@ -88,12 +88,12 @@ impl Service {
 
     pub(super) fn tools(&self, scope: &Scope) -> Result<Vec<Tool>> {
         self.frames(scope, |_, model, frame| {
-            let standing = model.standing(frame);
+            let origins = model.origins(frame);
             let tools = frame.document.tools.iter();
             tools
                 .map(|(name, it)| Tool {
-                    rule: self.rules.policy(&standing, Some(name)),
-                    ..frame.tool(it, &standing.origin)
+                    rule: self.rules.policy(&origins, Some(name)),
+                    ..frame.tool(it, &origins.origin)
                 })
                 .collect()
         })
@@ -112,8 +112,12 @@ impl Service {
     pub(super) async fn find_tool(&self, name: &str, scope: &Scope, for_agent: bool) -> Result<Target> {
         let look = || {
             self.frames(scope, |browser, model, frame| {
-                let offer = frame.document.tools.get(name).map(|entry| entry.offer.clone());
-                Vec::from_iter(offer.map(|offer| Target { browser: browser.clone(), place: model.place(frame), offer }))
+                let compiled = frame.document.tools.get(name).map(|entry| entry.compiled.clone());
+                Vec::from_iter(compiled.map(|compiled| Target {
+                    browser: browser.clone(),
+                    place: model.place(frame),
+                    compiled,
+                }))
             })
         };
         let mut found = look()?;
@@ -125,7 +129,7 @@ impl Service {
         if for_agent {
             // A denied tool is hidden, so it makes no name ambiguous.
             let is_denied =
-                |target: &Target| self.rules.policy(&target.place.standing, Some(name)) == Some(Policy::Deny);
+                |target: &Target| self.rules.policy(&target.place.origins, Some(name)) == Some(Policy::Deny);
             let (mut denied, others): (Vec<_>, Vec<_>) = found.into_iter().partition(is_denied);
             denied.truncate(1);
             found = if others.is_empty() { denied } else { others };
@@ -140,7 +144,7 @@ impl Service {
             Err(none) if none.is_empty() => Err(self.no_such_tool(name, scope, for_agent)),
             Err(several) => {
                 let line = |Target { place, .. }: &Target| {
-                    format!("\n  origin {}  page {:.8}  frame {:.8}", place.standing.origin, place.page, place.frame)
+                    format!("\n  origin {}  page {:.8}  frame {:.8}", place.origins.origin, place.page, place.frame)
                 };
                 let list: String = several.iter().map(line).collect();
                 Err(Error::bad_input(format!(

@@ -1,7 +1,7 @@
 //! Lint and contracts, for the tools that are open now.
 
 use super::Service;
-use super::dispatch::aside;
+use super::dispatch::run_blocking;
 use crate::api::{ContractChange, DiffSnapshot, Finding, Lint, Result, Snapshot};
 use crate::contract;
 use crate::lint::{self, Subject};
@@ -18,12 +18,12 @@ impl Service {
             subjects.push(Subject { tool, samples });
         }
         let diagnoses: Vec<_> = self.diagnoses(&scope)?.into_iter().map(|(_, diagnosis)| diagnosis).collect();
-        aside(move || lint::run(&subjects, &diagnoses, &skip)).await?
+        run_blocking(move || lint::run(&subjects, &diagnoses, &skip)).await?
     }
 
     pub(super) async fn snapshot(&self, Snapshot { scope, path }: Snapshot) -> Result<usize> {
         let tools = self.tools(&scope)?;
-        aside(move || contract::save(&contract::of(&tools), &path)).await?
+        run_blocking(move || contract::save(&contract::of(&tools), &path)).await?
     }
 
     pub(super) async fn diff_snapshot(
@@ -31,6 +31,6 @@ impl Service {
         DiffSnapshot { scope, path }: DiffSnapshot,
     ) -> Result<Vec<ContractChange>> {
         let tools = self.tools(&scope)?;
-        aside(move || Ok(contract::compare(&contract::read(&path)?, &contract::of(&tools)))).await?
+        run_blocking(move || Ok(contract::compare(&contract::read(&path)?, &contract::of(&tools)))).await?
     }
 }

@@ -35,7 +35,7 @@ impl Service {
             R::Demo(op) => reply::<Demo>(self.open_demo(client, op).await?),
             R::Attach(op) => reply::<Attach>(self.attach(client, op).await?),
             R::Detach(op) => reply::<Detach>(self.detach(op).await?),
-            R::Discover(_) => reply::<Discover>(super::browser::reach::discover::all().await),
+            R::Discover(_) => reply::<Discover>(super::cdp::transport::discover::all().await),
             R::Pages(_) => reply::<Pages>(self.fresh_pages(client).await),
             R::ActOnPage(op) => reply::<ActOnPage>(self.act_on_page(op).await?),
             R::Tools(op) => reply::<Tools>(self.tools_for(client, &op.scope).await?),
@@ -44,8 +44,8 @@ impl Service {
             R::Snapshot(op) => reply::<Snapshot>(self.snapshot(op).await?),
             R::DiffSnapshot(op) => reply::<DiffSnapshot>(self.diff_snapshot(op).await?),
 
-            R::CheckInput(op) => reply::<CheckInput>(aside(move || schema::check_input(&op)).await?),
-            R::Example(op) => reply::<Example>(aside(move || schema::example(&op.schema)).await?),
+            R::CheckInput(op) => reply::<CheckInput>(run_blocking(move || schema::check_input(&op)).await?),
+            R::Example(op) => reply::<Example>(run_blocking(move || schema::example(&op.schema)).await?),
             R::Run(op) => reply_with_call(client, self.run(client, op).await?),
             R::Finish(op) => reply_with_call(client, self.finish(op.id).await?),
             R::Cancel(op) => {
@@ -69,7 +69,7 @@ impl Service {
             R::Complete(op) => reply::<Complete>(store.complete(op).await?),
             R::Compare(op) => {
                 let (old, new) = (self.show(op.old).await?, self.show(op.new).await?);
-                reply::<Compare>(aside(move || diff::calls(&old, &new)).await?)
+                reply::<Compare>(run_blocking(move || diff::calls(&old, &new)).await?)
             }
             R::GetSnippets(op) => reply::<GetSnippets>(report::snippets(&*self.show(op.id).await?)),
             R::SavedInputs(op) => reply::<SavedInputs>(store.saved_inputs(op).await?),
@@ -115,6 +115,6 @@ fn reply_with_call(client: &Client, call: Arc<Call>) -> Result<Box<RawValue>> {
 }
 
 /// Keeps long computations off the thread that reads the browsers.
-pub async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+pub async fn run_blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.context("The work was cut short")
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 /// The origins whose rules reach a frame.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Standing {
+pub struct FrameOrigins {
     pub origin: String,
     /// For an opaque frame: its address's and its parents' origins, whose Deny and Ask bind it but whose Allow does not.
     pub bound_by: Vec<String>,
@@ -18,8 +18,8 @@ pub struct Gate {
     pub except: Vec<String>,
 }
 
-pub trait Gatekeeper: Send + Sync {
-    fn gate(&self, standing: &Standing) -> Gate;
+pub trait GateRules: Send + Sync {
+    fn gate(&self, origins: &FrameOrigins) -> Gate;
 
     /// The origins that have a Deny or an Ask.
     fn ruled_origins(&self) -> Vec<String>;

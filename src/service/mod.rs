@@ -1,9 +1,9 @@
 //! The service: the one owner of a data folder's browsers, rules and log. Each operation is written once, here.
 
-mod browser;
 mod browsers;
 mod calls;
 mod catalog;
+mod cdp;
 mod checks;
 mod clients;
 mod demo;

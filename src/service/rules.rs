@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use parking_lot::RwLock;
 use serde::{Deserialize, Serialize};
 
-use super::gate::{Gate, Gatekeeper, Standing};
+use super::gate::{FrameOrigins, Gate, GateRules};
 use crate::api::{Context, Error, Policy, Result, Rule};
 use crate::file::Draft;
 use crate::{json, origin};
@@ -76,21 +76,21 @@ impl Rules {
     }
 
     /// The rule in force for a tool, or with no tool for the frame as a whole.
-    pub fn policy(&self, standing: &Standing, tool: Option<&str>) -> Option<Policy> {
+    pub fn policy(&self, origins: &FrameOrigins, tool: Option<&str>) -> Option<Policy> {
         let table = self.table.read();
         let of = |origin: &String| {
             let rules = table.get(origin)?;
             rules.get(&tool.map(str::to_owned)).or(rules.get(&None)).copied()
         };
-        of(&standing.origin).or_else(|| standing.bound_by.iter().filter_map(of).filter(|it| *it != Policy::Allow).max())
+        of(&origins.origin).or_else(|| origins.bound_by.iter().filter_map(of).filter(|it| *it != Policy::Allow).max())
     }
 }
 
-impl Gatekeeper for Rules {
-    fn gate(&self, standing: &Standing) -> Gate {
-        let is_closed = |tool: Option<&str>| self.policy(standing, tool) > Some(Policy::Allow);
+impl GateRules for Rules {
+    fn gate(&self, origins: &FrameOrigins) -> Gate {
+        let is_closed = |tool: Option<&str>| self.policy(origins, tool) > Some(Policy::Allow);
         let closed = is_closed(None);
-        let reaches = |rule: &Rule| rule.origin == standing.origin || standing.bound_by.contains(&rule.origin);
+        let reaches = |rule: &Rule| rule.origin == origins.origin || origins.bound_by.contains(&rule.origin);
         let named = self.list().into_iter().filter(reaches).filter_map(|rule| rule.tool);
         Gate { closed, except: named.filter(|tool| is_closed(Some(tool)) != closed).collect() }
     }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 
-use super::store::{Store, apart};
+use super::store::{Store, run_on_thread};
 use crate::api::{Call, Context, Error, ErrorCode, Export, Exported, Import, Imported, Result, Transfer};
 use crate::file::Draft;
 use crate::report::{self, Report};
@@ -40,7 +40,7 @@ impl Transfers {
     pub async fn export(&self, store: &Store, op: Export) -> Result<Exported> {
         let (_transfer, progress) = self.begin(&op.path);
         let store = store.clone();
-        apart(async move || export(&store, op, &progress).await).await
+        run_on_thread(async move || export(&store, op, &progress).await).await
     }
 
     pub async fn import(&self, store: &Store, op: Import) -> Result<Imported> {

@@ -20,7 +20,7 @@ use crate::schema::Shape;
 use crate::text::clip;
 
 /// How long a tool may take to appear, and a form without autosubmit to be submitted by its page.
-const PATIENCE: Duration = Duration::from_secs(5);
+const TOOL_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Runs a file in a headless browser of its own.
 pub async fn run(path: &Path, url: &str) -> Result<SuiteReport> {
@@ -86,7 +86,7 @@ async fn run_step(client: &Client, page: &str, step: &Step) -> Result<StepReport
         tool: step.tool.clone(),
         scope: Scope { page: Some(page.into()), frame: Some(frame), ..Scope::default() },
         input,
-        timeout_ms: needs_person.then_some(PATIENCE.as_millis() as u64),
+        timeout_ms: needs_person.then_some(TOOL_TIMEOUT.as_millis() as u64),
         // As for an agent's call in the browser, the tool decides what it accepts.
         skip_validation: Some(true),
         ..Run::default()
@@ -101,7 +101,7 @@ async fn run_step(client: &Client, page: &str, step: &Step) -> Result<StepReport
 
 /// Waits for a tool, which an earlier call may be about to bring. Of several, it takes the main frame's.
 async fn find(client: &Client, page: &str, name: &str) -> Result<Tool> {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TOOL_TIMEOUT;
     let mut seen = client.send(Watch::default()).await?;
     loop {
         let tools = client.send(Tools { scope: Scope { page: Some(page.into()), ..Scope::default() } }).await?;

@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, channel};
 
 use serde_json::Value;
 
-use crate::support::{Chromium, Inspector, PATIENCE, Site, Tab};
+use crate::support::{Chromium, Inspector, Site, TIMEOUT, Tab};
 
 /// An inspector that is attached to a browser with one page open.
 pub struct Rig {
@@ -83,12 +83,12 @@ impl Lines {
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        webmcp::json::parse_bounded(&self.0.recv_timeout(PATIENCE).unwrap()).unwrap()
+        webmcp::json::parse_bounded(&self.0.recv_timeout(TIMEOUT).unwrap()).unwrap()
     }
 
     #[track_caller]
     pub fn skip_to(&self, words: &str) {
-        while !self.0.recv_timeout(PATIENCE).expect(words).contains(words) {}
+        while !self.0.recv_timeout(TIMEOUT).expect(words).contains(words) {}
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::page::{Page, ROOT};
-use crate::support::{Inspector, Outcome, PATIENCE, Site};
+use crate::support::{Inspector, Outcome, Site, TIMEOUT};
 use crate::{Verdict, require};
 
 pub struct Reader {
@@ -41,7 +41,7 @@ impl Reader {
         let binaries = Path::new(env!("CARGO_BIN_EXE_webmcp")).parent().unwrap();
 
         let mut shell = Command::new("timeout");
-        shell.arg(PATIENCE.as_secs().to_string()).args(["bash", "-e", "-o", "pipefail", "-c", &line]);
+        shell.arg(TIMEOUT.as_secs().to_string()).args(["bash", "-e", "-o", "pipefail", "-c", &line]);
         shell.env("PATH", format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap()));
         shell.current_dir(self.inspector.folder()).env("WEBMCP_HOME", self.inspector.home());
         shell.env("npm_config_update_notifier", "false");

@@ -7,7 +7,7 @@ use async_tungstenite::tungstenite::{self, WebSocket};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{PATIENCE, wait_for, wait_until};
+use super::{TIMEOUT, wait_for, wait_until};
 
 const LOADED: &str = "location.href !== 'about:blank' && document.readyState === 'complete'";
 
@@ -85,7 +85,7 @@ impl Cdp {
         let (port, path) = wait_for("a debugging port", || active_port(profile));
         let stream = TcpStream::connect(format!("127.0.0.1:{port}")).unwrap();
         stream.set_nodelay(true).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_read_timeout(Some(TIMEOUT)).unwrap();
         let config = tungstenite::protocol::WebSocketConfig::default().max_frame_size(None).max_message_size(None);
         let address = format!("ws://127.0.0.1:{port}{path}");
         let (socket, _) = tungstenite::client::client_with_config(address, stream, Some(config)).unwrap();

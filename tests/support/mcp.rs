@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, channel};
 
 use serde_json::{Value, json};
 
-use super::{Inspector, PATIENCE};
+use super::{Inspector, TIMEOUT};
 
 /// The official MCP TypeScript client, connected to `webmcp mcp`. Dropping it hangs up.
 pub struct McpClient {
@@ -91,7 +91,7 @@ impl McpClient {
 
     pub fn finish(&mut self, Pending(id): Pending) -> Value {
         while !self.unread.contains_key(&id) {
-            let mut reply = self.replies.recv_timeout(PATIENCE).expect("the MCP client's reply (has `npm ci` run?)");
+            let mut reply = self.replies.recv_timeout(TIMEOUT).expect("the MCP client's reply (has `npm ci` run?)");
             self.unread.insert(reply["id"].as_u64().unwrap(), reply["result"].take());
         }
         self.unread.remove(&id).unwrap()

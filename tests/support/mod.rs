@@ -20,12 +20,12 @@ pub use site::Site;
 pub use stage::{Stage, execute_in_page, register, tool_script};
 
 /// Only a failing test waits this long.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Looks again and again until `look` finds something.
 #[track_caller]
 pub fn wait_for<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     loop {
         if let Some(found) = look() {
             return found;
@@ -43,7 +43,7 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 /// Waits until `look` sees what is expected, and fails with what it saw last.
 #[track_caller]
 pub fn eventually<T: PartialEq<E> + std::fmt::Debug, E: std::fmt::Debug>(mut look: impl FnMut() -> T, expected: E) {
-    let deadline = Instant::now() + PATIENCE / 2;
+    let deadline = Instant::now() + TIMEOUT / 2;
     let seen = wait_for("a value", || Some(look()).filter(|seen| *seen == expected || Instant::now() > deadline));
     assert_eq!(seen, expected);
 }

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
 use crate::desktop::{Desktop, Process, window_binary};
-use crate::support::{PATIENCE, wait_for};
+use crate::support::{TIMEOUT, wait_for};
 
 pub const INPUT: &str = "[aria-label=Input]";
 pub const RESULT: &str = "[aria-label=Result]";
@@ -49,7 +49,7 @@ impl Window {
     /// Tries until it works, and fails with what the window shows.
     #[track_caller]
     fn retry<T>(&self, what: &str, attempt: impl AsyncFn() -> Option<T>) -> T {
-        let deadline = std::time::Instant::now() + PATIENCE / 2;
+        let deadline = std::time::Instant::now() + TIMEOUT / 2;
         let found = wait_for(what, || {
             let found = self.runtime.block_on(attempt());
             (found.is_some() || std::time::Instant::now() > deadline).then_some(found)

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Attempt;
 use crate::api::{self, Attach, BrowserState, ClientKind, Error, Result};
-use crate::service::browser::reach::{dial, discover};
+use crate::service::cdp::transport::{dial, discover};
 use crate::service::clients::Client;
 use crate::service::{Service, Shared};
 

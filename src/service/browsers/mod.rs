@@ -10,14 +10,14 @@ use std::time::Duration;
 use futures::future::join_all;
 use parking_lot::Mutex;
 
-use super::browser::reach::Transport;
-use super::browser::reach::launch::Process;
-use super::browser::{Browser, Probe};
+use super::cdp::transport::Transport;
+use super::cdp::transport::launch::Process;
+use super::cdp::{Browser, Probe};
 use super::clients::Client;
 use super::{Service, Shared};
 use crate::api::{self, BrowserState, ClientKind, Detach, Error, Policy, Quit, Result, Scope};
 
-const CLOSE_PATIENCE: Duration = Duration::from_secs(10);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Browsers {
@@ -192,5 +192,5 @@ impl Service {
 
 /// Gives a browser the time to save its profile; dropping it kills what is left.
 async fn until_exit(mut process: Process) {
-    let _ = tokio::time::timeout(CLOSE_PATIENCE, process.child.wait()).await;
+    let _ = tokio::time::timeout(CLOSE_TIMEOUT, process.child.wait()).await;
 }

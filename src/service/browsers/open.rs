@@ -8,9 +8,9 @@ use url::Url;
 
 use super::Attempt;
 use crate::api::{self, ClientKind, Demo, Error, Open, Result};
-use crate::service::browser::Browser;
-use crate::service::browser::reach::launch::Launch;
-use crate::service::browser::reach::{dial, discover};
+use crate::service::cdp::Browser;
+use crate::service::cdp::transport::launch::Launch;
+use crate::service::cdp::transport::{dial, discover};
 use crate::service::clients::Client;
 use crate::service::{Service, Shared};
 

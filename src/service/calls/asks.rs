@@ -9,7 +9,7 @@ use super::run::check_sendable;
 use super::{Calls, Desk};
 use crate::api::*;
 use crate::origin;
-use crate::service::browser::{Readiness, Release};
+use crate::service::cdp::{Readiness, Release};
 use crate::service::{Service, Shared};
 
 const MAX_ASKS: usize = 100;
@@ -129,7 +129,8 @@ impl Desk<'_> {
         let live = self.table.live.get_mut(&id)?;
         let edited = edited.filter(|edited| *edited != live.call.input);
         if let Some(edited) = edited.clone() {
-            let problems = live.offer.as_ref().and_then(|offer| offer.check_input(&edited).ok()).unwrap_or_default();
+            let problems =
+                live.compiled.as_ref().and_then(|compiled| compiled.check_input(&edited).ok()).unwrap_or_default();
             let call = live.edit();
             call.input_problems = problems;
             call.decision.as_mut()?.original_input = Some(std::mem::replace(&mut call.input, edited));
@@ -176,7 +177,7 @@ impl Desk<'_> {
     /// The rules have changed, and may now answer this ask.
     fn reconsider(&mut self, id: CallId) -> Option<()> {
         let live = self.table.live.get(&id).filter(|live| live.call.status == CallStatus::Asking)?;
-        match self.service.rules.policy(&live.place.standing, Some(&live.call.tool)) {
+        match self.service.rules.policy(&live.place.origins, Some(&live.call.tool)) {
             Some(Policy::Deny) => self.deny_by_rule(id),
             Some(Policy::Allow) => self.proceed(id, Verdict::AllowedByRule),
             None if live.own.is_none() => self.proceed(id, Verdict::AllowedByRule),

@@ -17,7 +17,7 @@ use tokio::sync::oneshot;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::activity::PageWatch;
-use super::browser::{Browser, Departure, Invocation, Offer, Place, Returned};
+use super::cdp::{Browser, CompiledTool, Departure, Invocation, Place, Returned};
 use super::clients::Client;
 use super::store::Store;
 use super::{Service, Shared};
@@ -49,7 +49,7 @@ struct Live {
     browser: Arc<Browser>,
     place: Place,
     /// None if another caller named a tool that we do not know.
-    offer: Option<Arc<Offer>>,
+    compiled: Option<Arc<CompiledTool>>,
     /// None for another caller's.
     own: Option<Own>,
     invocation: Option<Invocation>,
@@ -83,16 +83,16 @@ impl Live {
         browser: Arc<Browser>,
         place: Place,
         tool: String,
-        offer: Option<Arc<Offer>>,
+        compiled: Option<Arc<CompiledTool>>,
         caller: Caller,
         input: Value,
     ) -> Self {
-        let definition = offer.as_ref().map(|offer| offer.definition.clone());
+        let definition = compiled.as_ref().map(|compiled| compiled.definition.clone());
         let bytes = json::size(&input) + 2 * place.url.len();
         let call = Call {
             uid: Store::new_uid(),
             started_at: Utc::now(),
-            origin: place.standing.origin.clone(),
+            origin: place.origins.origin.clone(),
             url: place.url.clone(),
             page: place.page.clone(),
             untrusted: definition.as_ref().is_some_and(|it| it.has_annotation("untrustedContentHint")),
@@ -114,7 +114,7 @@ impl Live {
             waiters: Vec::new(),
             browser,
             place,
-            offer,
+            compiled,
             bytes,
         }
     }

@@ -7,13 +7,13 @@ use serde_json::Value;
 
 use super::{Desk, Live};
 use crate::api::{CallId, CallStatus, Caller, PageState, Policy, Verdict};
-use crate::service::browser::{Browser, Departure, Invocation, Model, Notice, Offer, Place, Release};
+use crate::service::cdp::{Browser, CompiledTool, Departure, Invocation, Model, Notice, Place, Release};
 use crate::service::{Service, Shared};
 use crate::text::clip;
 
 /// The browser answers a call that navigated once the next page has loaded, or never.
-const LOAD_PATIENCE: Duration = Duration::from_secs(20);
-const ANSWER_PATIENCE: Duration = Duration::from_secs(1);
+const LOAD_TIMEOUT: Duration = Duration::from_secs(20);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(1);
 
 impl Service {
     pub(in crate::service) fn observe(self: Shared, browser: &Arc<Browser>, notices: Vec<Notice>) {
@@ -38,11 +38,11 @@ impl Desk<'_> {
         match notice {
             Notice::Changed => {}
             Notice::Accepted { call, invocation } => self.accepted(call, invocation)?,
-            Notice::Invoked { invocation, place, tool, offer, input } => {
+            Notice::Invoked { invocation, place, tool, compiled, input } => {
                 if self.table.abandoned.remove(&invocation) {
                     browser.cancel(&place, &invocation);
                 } else if !self.table.by_invocation.contains_key(&invocation) {
-                    self.invoked_by_other(browser, invocation, place, tool, offer, input);
+                    self.invoked_by_other(browser, invocation, place, tool, compiled, input);
                 }
             }
             Notice::Held { place, hold, tool, invocation } => self.held(browser, place, hold, &tool, invocation)?,
@@ -106,12 +106,12 @@ impl Desk<'_> {
         invocation: Invocation,
         place: Place,
         tool: String,
-        offer: Option<Arc<Offer>>,
+        compiled: Option<Arc<CompiledTool>>,
         input: Value,
     ) {
-        let problems = offer.as_ref().and_then(|offer| offer.check_input(&input).ok()).unwrap_or_default();
+        let problems = compiled.as_ref().and_then(|compiled| compiled.check_input(&input).ok()).unwrap_or_default();
         let tool = clip(&tool, 256).into();
-        let mut live = Live::new(browser.clone(), place, tool, offer, Caller::default(), input);
+        let mut live = Live::new(browser.clone(), place, tool, compiled, Caller::default(), input);
         live.invocation = Some(invocation.clone());
         live.edit().input_problems = problems;
         live.mark_released();
@@ -144,7 +144,7 @@ impl Desk<'_> {
         tool: &str,
         invocation: Option<Invocation>,
     ) -> Option<()> {
-        let policy = self.service.rules.policy(&place.standing, Some(tool));
+        let policy = self.service.rules.policy(&place.origins, Some(tool));
         let id = invocation.and_then(|invocation| self.table.by_invocation.get(&invocation).copied());
         let Some(live) = id.and_then(|id| self.table.live.get_mut(&id)).filter(|live| live.hold.is_none()) else {
             // We never saw this call start, so there is nothing that we could show to a person.
@@ -195,9 +195,9 @@ impl Desk<'_> {
         };
         let loaded = async move {
             let is_loaded = |model: &Model| (model.page_state(&page) != Some(PageState::Loading)).then_some(());
-            let _ = tokio::time::timeout(LOAD_PATIENCE, browser.until(is_loaded)).await;
+            let _ = tokio::time::timeout(LOAD_TIMEOUT, browser.until(is_loaded)).await;
             if !is_polyfilled {
-                tokio::time::sleep(ANSWER_PATIENCE).await;
+                tokio::time::sleep(ANSWER_TIMEOUT).await;
             }
         };
         self.set_timer(id, loaded, move |desk| {

@@ -9,8 +9,8 @@ use tokio::sync::oneshot;
 use super::{Desk, Live, Own};
 use crate::api::*;
 use crate::schema::Fault;
-use crate::service::browser::Readiness;
 use crate::service::catalog::Target;
+use crate::service::cdp::Readiness;
 use crate::service::clients::Client;
 use crate::service::{Service, Shared};
 use crate::text::clip;
@@ -117,16 +117,16 @@ pub fn check_sendable(input: &Value) -> Result<()> {
 impl Desk<'_> {
     /// The table of who may run what: every call of ours passes here.
     fn begin(&mut self, client: &Arc<Client>, target: Target, op: Run, waiter: oneshot::Sender<Arc<Call>>) -> CallId {
-        let Target { browser, place, offer } = target;
-        let policy = self.service.rules.policy(&place.standing, Some(&op.tool));
+        let Target { browser, place, compiled } = target;
+        let policy = self.service.rules.policy(&place.origins, Some(&op.tool));
         let by_hand = op.agent.is_none();
         let forced = by_hand && op.force == Some(true);
-        let checked = offer.check_input(&op.input);
+        let checked = compiled.check_input(&op.input);
         let refusal = refusal(&checked).filter(|_| op.skip_validation != Some(true));
 
         let name = op.agent.filter(|name| !name.is_empty()).map(|name| clip(&name, 200).into());
         let caller = Caller { kind: if by_hand { CallerKind::User } else { CallerKind::Agent }, name };
-        let mut live = Live::new(browser, place, op.tool, Some(offer), caller, op.input);
+        let mut live = Live::new(browser, place, op.tool, Some(compiled), caller, op.input);
         live.own = Some(Own {
             client: client.clone(),
             timeout: op.timeout_ms.map(Duration::from_millis),

@@ -8,7 +8,7 @@ use super::Desk;
 use super::activity::milliseconds;
 use crate::api::{CallError, CallId, CallStatus, Cut, CutReason, MAX_OUTPUT_BYTES, Verdict};
 use crate::json;
-use crate::service::browser::{Outcome, Release, Returned};
+use crate::service::cdp::{Outcome, Release, Returned};
 
 const MAX_ERROR_BYTES: usize = 64 << 10;
 /// How many early replies may go without their request to finish.
@@ -41,9 +41,9 @@ impl Desk<'_> {
     pub(super) fn succeed(&mut self, id: CallId, output: Value) -> Option<()> {
         let live = self.table.live.get_mut(&id)?;
         let error = (output["isError"] == true).then(|| CallError { message: error_text(&output), stack: None });
-        if let Some(offer) = live.offer.as_ref().filter(|_| error.is_none() && !live.call.navigated) {
+        if let Some(compiled) = live.compiled.as_ref().filter(|_| error.is_none() && !live.call.navigated) {
             live.edit().output_problems =
-                offer.check_output(output.get("structuredContent").unwrap_or(&output)).unwrap_or_default();
+                compiled.check_output(output.get("structuredContent").unwrap_or(&output)).unwrap_or_default();
         }
         let call = live.edit();
         (call.output, call.cut) = within_limit(output);

@@ -40,7 +40,7 @@ impl Mark {
 
 /// What the calls of a series share, apart from their definition.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Likeness {
+pub struct SeriesKey {
     pub origin: String,
     pub tool: String,
     pub caller_kind: CallerKind,
@@ -52,7 +52,7 @@ pub struct Likeness {
 
 pub struct Entry {
     pub id: CallId,
-    pub likeness: Likeness,
+    pub key: SeriesKey,
     pub definition: Option<Arc<Definition>>,
     pub started: i64,
     pub duration: Option<f64>,
@@ -74,7 +74,7 @@ impl Entry {
         };
         Self {
             id: call.id,
-            likeness: Likeness {
+            key: SeriesKey {
                 origin: call.origin.clone(),
                 tool: call.tool.clone(),
                 caller_kind: call.caller.kind,

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use sqlx::SqliteConnection;
 
 use super::database::Fault;
-use super::entry::{Entry, Likeness};
+use super::entry::{Entry, SeriesKey};
 use super::words::{self, MARKER};
 use crate::api::Definition;
 use crate::json::name_of;
@@ -20,7 +20,7 @@ const REMEMBERED: usize = 4096;
 pub struct Known {
     /// By address, which the weak pointer keeps from being reused.
     definitions: HashMap<usize, (Weak<Definition>, i64)>,
-    series: HashMap<(Likeness, Option<i64>), Series>,
+    series: HashMap<(SeriesKey, Option<i64>), Series>,
 }
 
 struct Series {
@@ -72,7 +72,7 @@ impl Known {
             Some(definition) => Some(self.definition(connection, definition).await?),
             None => None,
         };
-        let series = match self.series.entry((entry.likeness.clone(), definition)) {
+        let series = match self.series.entry((entry.key.clone(), definition)) {
             Occupied(known) => known.into_mut(),
             Vacant(place) => place.insert(Series::find_or_add(connection, entry, definition).await?),
         };
@@ -101,17 +101,17 @@ impl Series {
                     AND caller_name IS ?5 AND status = ?6 AND marks = ?7 AND pace IS ?8
             ), id, ?3, ?4, ?5, ?6, ?7, ?8, ?9 FROM tools WHERE origin = ?1 AND name = ?2
             ON CONFLICT DO UPDATE SET calls = calls RETURNING id, common_words";
-        let Entry { likeness, words, .. } = entry;
-        let own_words = words::of_series(likeness);
+        let Entry { key, words, .. } = entry;
+        let own_words = words::of_series(key);
         let rows: Vec<(i64, String)> = sqlx::query_as(FIND_OR_ADD)
-            .bind(&likeness.origin)
-            .bind(&likeness.tool)
+            .bind(&key.origin)
+            .bind(&key.tool)
             .bind(definition)
-            .bind(name_of(likeness.caller_kind))
-            .bind(&likeness.caller_name)
-            .bind(name_of(likeness.status))
-            .bind(likeness.marks)
-            .bind(likeness.pace.map(|pace| pace as f64))
+            .bind(name_of(key.caller_kind))
+            .bind(&key.caller_name)
+            .bind(name_of(key.status))
+            .bind(key.marks)
+            .bind(key.pace.map(|pace| pace as f64))
             .bind(words::pieces(&own_words).chain(words::pieces(words)).collect::<Vec<_>>().join(MARKER))
             .fetch_all(connection)
             .await?;

@@ -3,7 +3,6 @@
 //! Calls wait in the [`queue`] until the [`writer`] commits them in a batch. A [`filter`] becomes a [`selection`],
 //! through which everything reads.
 
-mod allowance;
 mod complete;
 mod database;
 mod entry;
@@ -12,6 +11,7 @@ mod forget;
 mod import;
 mod known;
 mod queue;
+mod rate_limit;
 mod read;
 mod saved;
 mod selection;
@@ -135,7 +135,7 @@ impl Store {
     {
         self.catch_up().await;
         let store = self.clone();
-        apart(move || job(store)).await.map_err(|fault| self.report(fault))
+        run_on_thread(move || job(store)).await.map_err(|fault| self.report(fault))
     }
 
     async fn execute(&self, statement: Query<'static, Sqlite, SqliteArguments>) -> Result<()> {
@@ -157,7 +157,7 @@ impl Store {
 }
 
 /// Runs a job to its end on another thread: it cannot hold up the service, nor be dropped in mid-transaction.
-pub async fn apart<T: Send + 'static, F: Future<Output = T>>(job: impl FnOnce() -> F + Send + 'static) -> T {
+pub async fn run_on_thread<T: Send + 'static, F: Future<Output = T>>(job: impl FnOnce() -> F + Send + 'static) -> T {
     let runtime = tokio::runtime::Handle::current();
     match tokio::task::spawn_blocking(move || runtime.block_on(job())).await {
         Ok(done) => done,

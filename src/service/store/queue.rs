@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::database::Fault;
-use super::{Store, apart};
+use super::{Store, run_on_thread};
 use crate::api::{Call, CallId};
 
 const COMMIT_AFTER: Duration = Duration::from_millis(50);
@@ -132,7 +132,7 @@ impl Store {
             return;
         }
         let store = self.clone();
-        apart(async move || {
+        run_on_thread(async move || {
             let committed = store.commit().await;
             store.0.queue.lock().fault = committed.err();
             store.0.drained.notify_waiters();

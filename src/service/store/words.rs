@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::entry::Likeness;
+use super::entry::SeriesKey;
 use crate::api::{Call, PageEvent};
 use crate::json::name_of;
 
@@ -69,15 +69,15 @@ pub fn pieces(words: &str) -> impl Iterator<Item = String> {
     values.take(12).chain(single.take(24)).filter(|piece| piece.len() < 100).map(|piece| format!(" {piece} "))
 }
 
-pub fn of_series(likeness: &Likeness) -> String {
+pub fn of_series(key: &SeriesKey) -> String {
     let mut words = String::new();
     let mut humps = String::new();
-    for letter in likeness.tool.chars() {
+    for letter in key.tool.chars() {
         humps.extend(letter.is_uppercase().then_some(' ').into_iter().chain([letter]));
     }
-    let humps = if humps == likeness.tool { "" } else { &humps };
-    let caller = likeness.caller_name.as_deref().unwrap_or_default();
-    for text in [&likeness.tool, humps, &likeness.origin, caller, &name_of(likeness.status)] {
+    let humps = if humps == key.tool { "" } else { &humps };
+    let caller = key.caller_name.as_deref().unwrap_or_default();
+    for text in [&key.tool, humps, &key.origin, caller, &name_of(key.status)] {
         if !text.is_empty() {
             push_apart(&mut words, text);
         }

@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use sqlx::{Connection, QueryBuilder, SqliteConnection};
 
-use super::allowance::{Allowances, previews_of};
 use super::database::Fault;
 use super::entry::{self, Entry};
 use super::known::Known;
+use super::rate_limit::{RateLimits, previews_of};
 use crate::api::{Call, CallId};
 use crate::report::Timings;
 
@@ -18,12 +18,12 @@ const ROWS_PER_STATEMENT: usize = 2000;
 pub struct Writer {
     connection: Option<SqliteConnection>,
     known: Known,
-    pub allowances: Allowances,
+    pub rate_limits: RateLimits,
 }
 
 impl Writer {
     pub fn new(connection: SqliteConnection) -> Self {
-        Self { connection: Some(connection), known: Known::default(), allowances: Allowances::default() }
+        Self { connection: Some(connection), known: Known::default(), rate_limits: RateLimits::default() }
     }
 
     pub fn connection(&mut self) -> Result<&mut SqliteConnection, Fault> {
@@ -60,7 +60,7 @@ impl Writer {
 
     /// Writes live calls over their earlier states.
     pub async fn record(&mut self, calls: &[Arc<Call>]) -> Result<(), Fault> {
-        let (mut allowances, now) = (self.allowances.clone(), Instant::now());
+        let (mut rate_limits, now) = (self.rate_limits.clone(), Instant::now());
         self.transaction(async |connection, known| {
             remove(connection, &calls.iter().map(|call| call.id).collect::<Vec<_>>()).await?;
             let mut entries = Vec::with_capacity(calls.len());
@@ -72,7 +72,7 @@ impl Writer {
                 {
                     bytes += serde_json::to_string(definition)?.len();
                 }
-                entries.push(if allowances.spend(&call.origin, bytes, now) {
+                entries.push(if rate_limits.spend(&call.origin, bytes, now) {
                     Entry::new(call, body)
                 } else {
                     let short = previews_of(call);
@@ -82,7 +82,7 @@ impl Writer {
             insert(connection, known, entries).await
         })
         .await?;
-        self.allowances = allowances;
+        self.rate_limits = rate_limits;
         Ok(())
     }
 }

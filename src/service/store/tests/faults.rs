@@ -47,7 +47,7 @@ async fn a_full_disk_holds_up_nobody_bounds_the_queue_and_loses_nothing_stored()
 async fn a_flooding_origin_keeps_previews_and_others_stay_whole() {
     let (_folder, store) = fresh().await;
     let mut writer = store.database().unwrap().writer.lock().await;
-    assert!(writer.allowances.spend("https://a.test", 256 << 20, std::time::Instant::now()));
+    assert!(writer.rate_limits.spend("https://a.test", 256 << 20, std::time::Instant::now()));
     drop(writer);
     let large = || json!({ "data": "A".repeat(15 << 20) });
     record(&store, |call| call.output = large());

@@ -1,16 +1,16 @@
 //! One browser, over CDP: its pages and tools, and the calls that pass through them.
 
-mod chores;
+mod commands;
 mod connection;
 mod doctor;
-mod gates;
 mod invoke;
 mod model;
 mod notice;
 mod pages;
 mod probe;
 mod protocol;
-pub mod reach;
+mod rule_sync;
+pub mod transport;
 mod waiting;
 
 use std::sync::Arc;
@@ -26,17 +26,17 @@ use self::connection::{Connection, ROOT};
 pub use self::invoke::Readiness;
 use self::model::Effect;
 pub use self::model::{Frame, Model};
-pub use self::notice::{Departure, Invocation, Notice, Offer, Outcome, Place};
+pub use self::notice::{CompiledTool, Departure, Invocation, Notice, Outcome, Place};
 pub use self::probe::{Probe, Release, Returned};
-use self::reach::Transport;
-use super::gate::Gatekeeper;
+use self::transport::Transport;
+use super::gate::GateRules;
 
 pub struct Browser {
     pub id: String,
     connection: Connection,
     model: Mutex<Model>,
     probe: Probe,
-    gates: Mutex<gates::Gates>,
+    rule_sync: Mutex<rule_sync::RuleSync>,
     /// Ticks whenever the model has changed.
     changes: watch::Sender<()>,
     /// Has the reader pass on a change that no message made.
@@ -52,12 +52,12 @@ pub struct Reader {
 
 impl Browser {
     /// Nothing happens until the reader is being read and `begin` is called.
-    pub fn new(id: &str, transport: Transport, probe: Probe, keeper: Arc<dyn Gatekeeper>) -> (Arc<Self>, Reader) {
+    pub fn new(id: &str, transport: Transport, probe: Probe, rules: Arc<dyn GateRules>) -> (Arc<Self>, Reader) {
         let browser = Arc::new(Self {
             id: id.into(),
             connection: Connection::new(transport.outgoing),
             model: Mutex::new(Model::new(id, &probe.key)),
-            gates: Mutex::new(gates::Gates::new(keeper, &probe)),
+            rule_sync: Mutex::new(rule_sync::RuleSync::new(rules, &probe)),
             probe,
             changes: watch::Sender::new(()),
             edited: Notify::new(),
@@ -70,7 +70,7 @@ impl Browser {
     pub async fn begin(&self) -> Result<String, String> {
         let version = self.connection.request(ROOT, GetVersionParams::default());
         // Attaching through tab targets would leave prerendering on, but would not hold a new tab for its gate.
-        self.connection.request(ROOT, chores::auto_attach(Some("page"))).await?;
+        self.connection.request(ROOT, commands::auto_attach(Some("page"))).await?;
         Ok(version.await?["product"].as_str().unwrap_or_default().into())
     }
 
@@ -92,7 +92,7 @@ impl Browser {
         let mut notices = Vec::new();
         for effect in effects {
             match effect {
-                Effect::Send { session, chore } => self.do_chore(&session, chore),
+                Effect::Send { session, command } => self.send_command(&session, command),
                 Effect::SyncGates { page } => drop(self.sync_gates(Some(&page))),
                 Effect::Notify(notice) => notices.push(notice),
             }

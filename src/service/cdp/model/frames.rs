@@ -1,9 +1,9 @@
 //! Frames, and the documents that come and go in them. The browser never says that a document's tools have gone.
 
-use super::{Chore, Context, Document, Effect, Frame, Model};
+use super::{Command, Context, Document, Effect, Frame, Model};
 use crate::api::PageEvent;
-use crate::service::browser::notice::Notice;
-use crate::service::browser::protocol::{ContextInfo, FrameInfo, FrameTree};
+use crate::service::cdp::notice::Notice;
+use crate::service::cdp::protocol::{ContextInfo, FrameInfo, FrameTree};
 
 impl Model {
     /// None for another session's frame: the process that a frame has left may still be telling of it.
@@ -85,7 +85,7 @@ impl Model {
         }
         // Its main frame's tools have been announced already. Those of its other frames must be asked for.
         self.reconnect(session, |_| true);
-        self.send(session, Chore::FetchTitle(id));
+        self.send(session, Command::FetchTitle(id));
         self.changed()
     }
 
@@ -98,7 +98,7 @@ impl Model {
         });
         let contexts: Vec<_> = contexts.collect();
         if !contexts.is_empty() {
-            self.send(session, Chore::Reconnect(contexts));
+            self.send(session, Command::Reconnect(contexts));
         }
     }
 
@@ -117,7 +117,7 @@ impl Model {
         self.frames.get_mut(id)?.navigating = false;
         if let Some(page) = self.pages.get_mut(id) {
             page.loading = false;
-            self.send(session, Chore::FetchTitle(id.into()));
+            self.send(session, Command::FetchTitle(id.into()));
         }
         self.sync_network(session);
         self.changed()
@@ -157,7 +157,7 @@ impl Model {
     pub(super) fn sync_network(&mut self, id: &str) -> Option<()> {
         let wanted = self.frames.values().any(|frame| frame.session == id && !frame.document.tools.is_empty());
         if std::mem::replace(&mut self.sessions.get_mut(id)?.watching_network, wanted) != wanted {
-            self.send(id, Chore::WatchNetwork(wanted));
+            self.send(id, Command::WatchNetwork(wanted));
         }
         Some(())
     }

@@ -45,7 +45,7 @@ pub enum Effect {
     Notify(Notice),
     Send {
         session: String,
-        chore: Chore,
+        command: Command,
     },
     /// Gates in this page may be out of date.
     SyncGates {
@@ -54,7 +54,7 @@ pub enum Effect {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Chore {
+pub enum Command {
     WatchFrames,
     /// For a target that is none of our business, such as a worker.
     Dismiss {
@@ -243,7 +243,7 @@ impl Model {
             Purpose::Script => {
                 let added = reply.ok()?["identifier"].as_str()?.to_owned();
                 let outdated = self.sessions.get_mut(session)?.script.replace(added)?;
-                self.send(session, Chore::RemoveScript(outdated));
+                self.send(session, Command::RemoveScript(outdated));
                 Some(())
             }
             Purpose::Titles => self.describe_page(Target::deserialize(&reply.ok()?["targetInfo"]).ok()?),
@@ -261,7 +261,7 @@ impl Model {
         let Some(session) = self.sessions.get_mut(id) else { return };
         session.console_messages = (session.console_messages + 1) % 256;
         if session.console_messages == 0 {
-            self.send(id, Chore::ReleaseConsole);
+            self.send(id, Command::ReleaseConsole);
         }
     }
 
@@ -286,7 +286,7 @@ impl Model {
         Some(())
     }
 
-    fn send(&mut self, session: &str, chore: Chore) {
-        self.effects.push(Effect::Send { session: session.into(), chore });
+    fn send(&mut self, session: &str, command: Command) {
+        self.effects.push(Effect::Send { session: session.into(), command });
     }
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::probe::{self, Returned};
 use crate::api::{CallError, CallId, Definition, PageEvent, Problem};
 use crate::schema::{Fault, Validator};
-use crate::service::gate::Standing;
+use crate::service::gate::FrameOrigins;
 
 pub enum Notice {
     /// The pages or their tools are different.
@@ -21,7 +21,7 @@ pub enum Notice {
         invocation: Invocation,
         place: Place,
         tool: String,
-        offer: Option<Arc<Offer>>,
+        compiled: Option<Arc<CompiledTool>>,
         input: Value,
     },
     /// The gate holds a call before its tool runs, and waits to be released.
@@ -79,7 +79,7 @@ pub struct Place {
     pub frame: String,
     pub document: String,
     pub url: String,
-    pub standing: Standing,
+    pub origins: FrameOrigins,
     pub(super) session: String,
     pub(super) context: String,
 }
@@ -114,13 +114,13 @@ impl Outcome {
 }
 
 /// A definition, with its schemas compiled when they are first needed.
-pub struct Offer {
+pub struct CompiledTool {
     pub definition: Arc<Definition>,
     input: OnceLock<Result<Validator, Fault>>,
     output: OnceLock<Result<Validator, Fault>>,
 }
 
-impl Offer {
+impl CompiledTool {
     pub fn new(definition: Definition) -> Arc<Self> {
         Arc::new(Self { definition: Arc::new(definition), input: OnceLock::new(), output: OnceLock::new() })
     }

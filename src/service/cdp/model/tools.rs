@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use super::document::{define, parse_if_text};
-use super::{Chore, Entry, Model, Via};
+use super::{Command, Entry, Model, Via};
 use crate::api::{CallError, CallId, Change, Definition, PageEvent, SourceLine};
-use crate::service::browser::notice::{Invocation, Notice, Outcome};
-use crate::service::browser::probe;
-use crate::service::browser::protocol::{CallFrame, Reply, ToolInfo, ToolResponse};
+use crate::service::cdp::notice::{Invocation, Notice, Outcome};
+use crate::service::cdp::probe;
+use crate::service::cdp::protocol::{CallFrame, Reply, ToolInfo, ToolResponse};
 
 /// The annotations that the page spells as CDP does. The rest have lost their `Hint`.
 const UNSUFFIXED: [&str; 2] = ["autosubmit", "debugging"];
@@ -28,7 +28,7 @@ impl Model {
                 frames.into_iter().filter(|frame| !probe::is_ours(&frame.url)).take(32).map(source_line).collect();
             (entry.id, entry.node) = (tool.tool_id, tool.backend_node_id);
             if let Some(node) = tool.backend_node_id {
-                self.send(session, Chore::AdoptForm(node));
+                self.send(session, Command::AdoptForm(node));
             }
         }
         self.sync_network(session);
@@ -100,8 +100,14 @@ impl Model {
         input: Value,
     ) -> Option<()> {
         let frame = self.frames.get(frame)?;
-        let offer = frame.document.tools.get(&tool).map(|entry| entry.offer.clone());
-        self.notify(Notice::Invoked { invocation, place: self.place(frame), tool, offer, input: parse_if_text(input) });
+        let compiled = frame.document.tools.get(&tool).map(|entry| entry.compiled.clone());
+        self.notify(Notice::Invoked {
+            invocation,
+            place: self.place(frame),
+            tool,
+            compiled,
+            input: parse_if_text(input),
+        });
         Some(())
     }
 
@@ -136,7 +142,7 @@ impl Model {
         let node = generic["violatingNodeId"].as_i64()?;
         let seen = &mut self.sessions.get_mut(id)?.issues;
         let is_new = seen.len() < 1_000 && seen.insert((node, issue.clone()));
-        is_new.then(|| self.send(id, Chore::ReportIssue { node, issue }))
+        is_new.then(|| self.send(id, Command::ReportIssue { node, issue }))
     }
 
     fn native(&self, id: String) -> Invocation {

@@ -2,9 +2,9 @@
 
 use super::{Entry, Frame, Model, Via};
 use crate::api::{self, PageState, Support, ToolKind, Ungated};
-use crate::service::browser::notice::Place;
-use crate::service::browser::probe;
-use crate::service::gate::Standing;
+use crate::service::cdp::notice::Place;
+use crate::service::cdp::probe;
+use crate::service::gate::FrameOrigins;
 use crate::{json, origin};
 
 impl Model {
@@ -28,15 +28,15 @@ impl Model {
         self.frames.get(frame.parent.as_ref()?)
     }
 
-    pub fn standing(&self, frame: &Frame) -> Standing {
-        let mut standing = Standing { origin: self.origin(frame), bound_by: Vec::new() };
-        if standing.origin == origin::OPAQUE {
-            standing.bound_by.extend(origin::of_url(&frame.url));
-            if let Some(Standing { origin, bound_by }) = self.parent_of(frame).map(|parent| self.standing(parent)) {
-                standing.bound_by.extend(bound_by.into_iter().chain([origin]));
+    pub fn origins(&self, frame: &Frame) -> FrameOrigins {
+        let mut origins = FrameOrigins { origin: self.origin(frame), bound_by: Vec::new() };
+        if origins.origin == origin::OPAQUE {
+            origins.bound_by.extend(origin::of_url(&frame.url));
+            if let Some(FrameOrigins { origin, bound_by }) = self.parent_of(frame).map(|parent| self.origins(parent)) {
+                origins.bound_by.extend(bound_by.into_iter().chain([origin]));
             }
         }
-        standing
+        origins
     }
 
     pub fn place(&self, frame: &Frame) -> Place {
@@ -45,7 +45,7 @@ impl Model {
             frame: frame.id.clone(),
             document: frame.document.id.clone(),
             url: frame.url.clone(),
-            standing: self.standing(frame),
+            origins: self.origins(frame),
             session: frame.session.clone(),
             context: frame.context.as_ref().map(|context| context.unique_id.clone()).unwrap_or_default(),
         }
@@ -102,7 +102,7 @@ impl Frame {
         let details = self.document.details_of(entry);
         let stack = details.and_then(|details| details.stack.as_deref());
         api::Tool {
-            definition: entry.offer.definition.clone(),
+            definition: entry.compiled.definition.clone(),
             origin: origin.into(),
             url: self.url.clone(),
             page: self.page.clone(),
@@ -130,7 +130,7 @@ impl Frame {
 
     fn ungated(&self, entry: &Entry) -> Option<Ungated> {
         let facts = self.context.as_ref().and_then(|context| context.facts);
-        let is_native_form = entry.offer.definition.kind == ToolKind::Form && entry.via != Via::Polyfill;
+        let is_native_form = entry.compiled.definition.kind == ToolKind::Form && entry.via != Via::Polyfill;
         let (reason, reload_helps) = match facts {
             None => ("The inspector's script is not running in this frame.", true),
             _ if is_native_form || self.document.details_of(entry).is_some() => return None,

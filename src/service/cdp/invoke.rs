@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::model::{Purpose, Via};
-use super::probe::Order;
+use super::probe::ProbeCommand;
 use super::protocol::{CancelInvocation, InvokeTool};
 use super::{Browser, Invocation, Place};
 use crate::api::{CallId, Definition};
@@ -20,7 +20,7 @@ impl Browser {
     pub fn readiness(&self, place: &Place, definition: &Definition) -> Readiness {
         let model = self.model();
         let frame = model.frames.get(&place.frame).filter(|frame| frame.document.id == place.document);
-        let current = frame.and_then(|frame| Some(&*frame.document.tools.get(&definition.name)?.offer.definition));
+        let current = frame.and_then(|frame| Some(&*frame.document.tools.get(&definition.name)?.compiled.definition));
         match (frame, current) {
             (Some(frame), Some(current)) if std::ptr::eq(current, definition) || current == definition => {
                 if frame.navigating { Readiness::NotYet } else { Readiness::Ready }
@@ -35,7 +35,7 @@ impl Browser {
         let entry = model.frames.get(&place.frame)?.document.tools.get(tool)?;
         if entry.via == Via::Polyfill {
             let id = format!("own {call}");
-            self.tell(place, &Order::Run { call: &id, tool, input });
+            self.tell(place, &ProbeCommand::Run { call: &id, tool, input });
             return Some(Invocation::Polyfilled { document: place.document.clone(), id });
         }
         let tool_id = entry.id.as_deref();
@@ -50,7 +50,7 @@ impl Browser {
             Invocation::Native { id, .. } => {
                 self.connection.post(&place.session, CancelInvocation { invocation_id: id })
             }
-            Invocation::Polyfilled { id, .. } => self.tell(place, &Order::Cancel(id)),
+            Invocation::Polyfilled { id, .. } => self.tell(place, &ProbeCommand::Cancel(id)),
         }
     }
 }

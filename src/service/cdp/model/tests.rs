@@ -74,9 +74,9 @@ fn an_opaque_frame_is_bound_by_the_frames_around_it() {
     let mut feed = Feed::new();
     feed.on("s", "Page.frameNavigated", json!({"frame": {"id": "F", "parentId": "P", "url": "https://b.test/x"}}));
     feed.context("s", "F", 2, "://");
-    let standing = feed.0.standing(&feed.0.frames["F"]);
+    let origins = feed.0.origins(&feed.0.frames["F"]);
     assert_eq!(
-        (standing.origin.as_str(), standing.bound_by),
+        (origins.origin.as_str(), origins.bound_by),
         ("null", vec!["https://b.test".into(), "https://a.test".into()])
     );
 }

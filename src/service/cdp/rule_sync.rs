@@ -5,30 +5,30 @@ use std::sync::Arc;
 use chromiumoxide::cdp::browser_protocol::page::AddScriptToEvaluateOnNewDocumentParams;
 use futures::FutureExt;
 
-use super::chores::evaluate;
+use super::commands::evaluate;
 use super::model::Purpose;
-use super::probe::{Order, Probe, Release};
+use super::probe::{Probe, ProbeCommand, Release};
 use super::waiting::Asked;
 use super::{Browser, Place};
-use crate::service::gate::Gatekeeper;
+use crate::service::gate::GateRules;
 
-pub struct Gates {
-    keeper: Arc<dyn Gatekeeper>,
+pub struct RuleSync {
+    rules: Arc<dyn GateRules>,
     /// The probe for new documents, which knows the origins whose calls must wait from the very start.
     source: String,
     lifted: bool,
 }
 
-impl Gates {
-    pub fn new(keeper: Arc<dyn Gatekeeper>, probe: &Probe) -> Self {
-        Self { source: probe.source(&keeper.ruled_origins()), keeper, lifted: false }
+impl RuleSync {
+    pub fn new(rules: Arc<dyn GateRules>, probe: &Probe) -> Self {
+        Self { source: probe.source(&rules.ruled_origins()), rules, lifted: false }
     }
 }
 
 impl Browser {
     /// Returns once the rules have reached the frames that respond.
     pub async fn apply_rules(self: &Arc<Self>) {
-        let source = self.probe.source(&self.gates.lock().keeper.ruled_origins());
+        let source = self.probe.source(&self.rule_sync.lock().rules.ruled_origins());
         let mut asked = self.replace_probe(source);
         asked.extend(self.sync_gates(None));
         self.hear_from(asked).await;
@@ -36,35 +36,35 @@ impl Browser {
 
     /// Leaves every frame as if we had never come.
     pub async fn lift_gates(self: &Arc<Self>) {
-        self.gates.lock().lifted = true;
+        self.rule_sync.lock().lifted = true;
         let mut asked = self.replace_probe(self.probe.source(&[]));
         let places: Vec<_> = {
             let model = self.model();
             model.frames.values().filter(|it| it.context.is_some()).map(|it| model.place(it)).collect()
         };
-        asked.extend(places.iter().map(|place| self.ask(place, &Order::Detach(()))));
+        asked.extend(places.iter().map(|place| self.ask(place, &ProbeCommand::Detach(()))));
         self.hear_from(asked).await;
     }
 
     pub fn acknowledge(&self, place: &Place, hold: u64) {
-        self.tell(place, &Order::Acknowledge(hold));
+        self.tell(place, &ProbeCommand::Acknowledge(hold));
     }
 
     pub fn release(&self, place: &Place, hold: u64, verdict: &Release) {
-        self.tell(place, &Order::Release { hold, verdict });
+        self.tell(place, &ProbeCommand::Release { hold, verdict });
     }
 
-    pub(super) fn tell(&self, place: &Place, order: &Order) {
+    pub(super) fn tell(&self, place: &Place, order: &ProbeCommand) {
         self.connection.post(&place.session, evaluate(&place.context, self.probe.expression(order)));
     }
 
-    pub(super) fn ask(&self, place: &Place, order: &Order) -> Asked {
+    pub(super) fn ask(&self, place: &Place, order: &ProbeCommand) -> Asked {
         let reply = self.connection.request(&place.session, evaluate(&place.context, self.probe.expression(order)));
         Asked { session: place.session.clone(), reply: reply.boxed() }
     }
 
     pub(super) fn probe_source(&self) -> String {
-        self.gates.lock().source.clone()
+        self.rule_sync.lock().source.clone()
     }
 
     pub(super) fn add_probe(&self, session: &str, to_present_documents: bool) {
@@ -74,7 +74,7 @@ impl Browser {
     }
 
     fn replace_probe(&self, source: String) -> Vec<Asked> {
-        if std::mem::replace(&mut self.gates.lock().source, source.clone()) == source {
+        if std::mem::replace(&mut self.rule_sync.lock().source, source.clone()) == source {
             return Vec::new();
         }
         let sessions: Vec<_> = self.model().sessions.keys().cloned().collect();
@@ -84,18 +84,18 @@ impl Browser {
 
     /// Sends a new gate to each frame, of one page or of all, that needs one.
     pub(super) fn sync_gates(&self, page: Option<&str>) -> Vec<Asked> {
-        let gates = self.gates.lock();
+        let gates = self.rule_sync.lock();
         let mut model = self.model();
         let mut outdated = Vec::new();
         for frame in model.frames.values().filter(|frame| page.is_none_or(|page| page == frame.page)) {
             let Some(context) = frame.context.as_ref().filter(|context| context.facts.is_some()) else { continue };
-            let gate = if gates.lifted { Default::default() } else { gates.keeper.gate(&model.standing(frame)) };
+            let gate = if gates.lifted { Default::default() } else { gates.rules.gate(&model.origins(frame)) };
             if context.gate.as_ref() != Some(&gate) {
                 outdated.push((model.place(frame), gate));
             }
         }
         let send = |(place, gate): (Place, _)| {
-            let asked = self.ask(&place, &Order::Gate(&gate));
+            let asked = self.ask(&place, &ProbeCommand::Gate(&gate));
             if let Some(context) = &mut model.frames[&place.frame].context {
                 context.gate = Some(gate);
             }

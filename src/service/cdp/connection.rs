@@ -11,7 +11,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::model::{Input, Purpose};
 use super::protocol::{Envelope, Reply};
-use super::reach::Outgoing;
+use super::transport::Outgoing;
 use crate::json;
 
 /// The browser's own session.

@@ -1,7 +1,7 @@
 //! Pages and their sessions.
 
-use super::{Chore, Model, Page, Session};
-use crate::service::browser::protocol::Target;
+use super::{Command, Model, Page, Session};
+use crate::service::cdp::protocol::Target;
 
 impl Model {
     pub(super) fn attach(&mut self, parent: &str, id: String, target: Target) -> Option<()> {
@@ -9,11 +9,11 @@ impl Model {
             "page" | "webview" if !target.url.starts_with("devtools://") => target.target_id.clone(),
             "iframe" => self.sessions.get(parent)?.page.clone(),
             _ => {
-                self.send(&id, Chore::Dismiss { parent: parent.into() });
+                self.send(&id, Command::Dismiss { parent: parent.into() });
                 return None;
             }
         };
-        self.send(&id, Chore::WatchFrames);
+        self.send(&id, Command::WatchFrames);
         let is_page = page == target.target_id;
         let session = Session { parent: parent.into(), page, target: target.target_id.clone(), ..Session::default() };
         self.sessions.insert(id.clone(), session);
@@ -35,7 +35,7 @@ impl Model {
     }
 
     pub(super) fn detach(&mut self, id: &str) -> Option<()> {
-        self.send(id, Chore::Forget);
+        self.send(id, Command::Forget);
         let session = self.sessions.remove(id)?;
         let children = self.sessions.iter().filter(|(_, child)| child.parent == id).map(|(child, _)| child.clone());
         for child in children.collect::<Vec<_>>() {

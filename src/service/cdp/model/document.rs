@@ -10,8 +10,8 @@ use serde_json::{Map, Value};
 
 use crate::api::{Change, Definition, SourceLine, Time, ToolChange, ToolKind};
 use crate::json;
-use crate::service::browser::notice::{Invocation, Offer};
-use crate::service::browser::probe::{Details, FormIssue};
+use crate::service::cdp::notice::{CompiledTool, Invocation};
+use crate::service::cdp::probe::{Details, FormIssue};
 
 /// A document's tools past either limit are left out, which the doctor reports.
 pub const MAX_TOOLS: usize = 2_000;
@@ -37,7 +37,7 @@ pub struct Document {
 }
 
 pub struct Entry {
-    pub offer: Arc<Offer>,
+    pub compiled: Arc<CompiledTool>,
     pub via: Via,
     pub id: Option<String>,
     pub node: Option<i64>,
@@ -109,7 +109,7 @@ impl Document {
         }
 
         let entry = Entry {
-            offer: Offer::new(Definition::default()),
+            compiled: CompiledTool::new(Definition::default()),
             registered_at: replaced.map_or(now, |(_, at)| at),
             source: Vec::new(),
             id: None,
@@ -180,8 +180,8 @@ impl Document {
         // Browsers fill in `false` for each hint that the page left out.
         definition.annotations.retain(|_, value| *value != false);
         let entry = self.tools.get_mut(name)?;
-        if *entry.offer.definition != definition {
-            entry.offer = Offer::new(definition);
+        if *entry.compiled.definition != definition {
+            entry.compiled = CompiledTool::new(definition);
         }
         Some(entry)
     }
@@ -211,6 +211,7 @@ pub fn define(
         output_schema: schema(output),
         annotations: hints,
         kind: if is_form { ToolKind::Form } else { ToolKind::Script },
+        secret_fields: Vec::new(),
     }
 }
 

@@ -13,7 +13,7 @@ use crate::api::{Cause, CauseKind, Diagnosis, PageState, Severity, SourceLine, S
 
 const DROPPED_API: &str =
     r"navigator\s*\??\.\s*modelContext|modelContext\s*\??\.\s*(provideContext|clearContext|unregisterTool)\s*\(";
-const SEARCH_PATIENCE: Duration = Duration::from_secs(3);
+const SEARCH_TIMEOUT: Duration = Duration::from_secs(3);
 
 impl Model {
     /// The causes that are known without asking the page anything.
@@ -128,7 +128,7 @@ impl Browser {
         let silent = diagnosis.causes.iter().any(|cause| cause.kind == CauseKind::NotResponding);
         let Some(place) = place.filter(|_| diagnosis.support == Support::Native && !silent) else { return };
         let uses =
-            tokio::time::timeout(SEARCH_PATIENCE, self.search_scripts(&place)).await.ok().flatten().unwrap_or_default();
+            tokio::time::timeout(SEARCH_TIMEOUT, self.search_scripts(&place)).await.ok().flatten().unwrap_or_default();
         if !uses.is_empty() {
             diagnosis.causes.retain(|cause| cause.kind != CauseKind::NothingRegistered);
         }

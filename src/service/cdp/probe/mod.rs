@@ -17,7 +17,7 @@ const MODULES: [&str; 11] = [
     include_str!("gate.js"),
     include_str!("registration.js"),
     include_str!("conversion.js"),
-    include_str!("passage.js"),
+    include_str!("tracking.js"),
     include_str!("fields.js"),
     include_str!("fill.js"),
     include_str!("forms.js"),
@@ -58,7 +58,7 @@ impl Probe {
         format!("{probe} ? {probe}.reconnect() : {install};\n//# sourceURL={URL}")
     }
 
-    pub fn expression(&self, order: &Order) -> String {
+    pub fn expression(&self, order: &ProbeCommand) -> String {
         let json = serde_json::to_string(order).expect("orders are plain data");
         format!("{}.obey({})", self.handle(), Value::String(json))
     }
@@ -66,7 +66,7 @@ impl Probe {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Order<'a> {
+pub enum ProbeCommand<'a> {
     Gate(&'a Gate),
     Acknowledge(u64),
     Release { hold: u64, verdict: &'a Release },

@@ -23,7 +23,7 @@ const COMBINATORS: [&str; 12] = [
 ];
 
 #[derive(Default)]
-pub struct Census {
+pub struct Complexity {
     depth: usize,
     values: usize,
     references: usize,
@@ -33,11 +33,11 @@ pub struct Census {
     name_patterns: usize,
 }
 
-impl Census {
+impl Complexity {
     pub fn of(schema: &Value) -> Result<Self, Fault> {
-        let mut census = Self::default();
-        census.count(schema, 0).map_err(Fault::TooCostly)?;
-        Ok(census)
+        let mut complexity = Self::default();
+        complexity.count(schema, 0).map_err(Fault::TooCostly)?;
+        Ok(complexity)
     }
 
     /// Runs work on this schema under the meter, with enough stack for the steps that the meter does not see.

@@ -11,12 +11,12 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Browser;
 use super::model::{Model, Purpose};
-use super::probe::Order;
+use super::probe::ProbeCommand;
 use super::protocol::Reply;
 use crate::api::PageState;
 
 /// Pages are given up on when none of them has answered for this long, so a busy browser gets the time it needs.
-const PATIENCE: Duration = Duration::from_secs(2);
+const REPLY_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Asked {
     pub session: String,
@@ -44,14 +44,15 @@ impl Browser {
                 .cloned()
                 .collect()
         };
-        let deadline = Instant::now() + 15 * PATIENCE;
+        let deadline = Instant::now() + 15 * REPLY_TIMEOUT;
         loop {
             let before = awaited(&self.model());
             if before.is_empty() {
                 return;
             }
             let progress = self.until(|model| (awaited(model) != before).then_some(()));
-            if timeout_at(deadline.min(Instant::now() + PATIENCE), progress).await.is_err() || Instant::now() > deadline
+            if timeout_at(deadline.min(Instant::now() + REPLY_TIMEOUT), progress).await.is_err()
+                || Instant::now() > deadline
             {
                 return before.iter().for_each(|session| self.give_up_on(session));
             }
@@ -69,14 +70,14 @@ impl Browser {
             });
             awake.map(|frame| model.place(frame)).collect()
         };
-        self.hear_from(places.iter().map(|place| self.ask(place, &Order::Look(()))).collect()).await;
+        self.hear_from(places.iter().map(|place| self.ask(place, &ProbeCommand::Look(()))).collect()).await;
         self.until_listed().await;
     }
 
     /// Gives the pages that are loading, and the polyfills that nothing announces, a moment to show their tools.
     pub async fn catch_up(&self) {
         let all_loaded = |model: &Model| model.pages.keys().all(|id| model.page_state(id) != Some(PageState::Loading));
-        let _ = timeout(PATIENCE, self.until(|model| all_loaded(model).then_some(()))).await;
+        let _ = timeout(REPLY_TIMEOUT, self.until(|model| all_loaded(model).then_some(()))).await;
         self.check_pulse(None).await;
     }
 
@@ -101,7 +102,7 @@ impl Browser {
         let mut awaited: Vec<_> = asked.iter().map(|asked| Some(asked.session.clone())).collect();
         let replies = asked.into_iter().enumerate().map(|(index, asked)| asked.reply.map(move |_| index));
         let mut replies: FuturesUnordered<_> = replies.collect();
-        while let Ok(Some(index)) = timeout(PATIENCE, replies.next()).await {
+        while let Ok(Some(index)) = timeout(REPLY_TIMEOUT, replies.next()).await {
             awaited[index] = None;
         }
         awaited.iter().flatten().for_each(|session| self.give_up_on(session));

@@ -8,8 +8,8 @@ use super::document::{Rejection, define, note, parse_if_text};
 use super::{Effect, Model, Via};
 use crate::api::{CallError, SourceLine};
 use crate::json;
-use crate::service::browser::notice::{Invocation, Notice, Outcome};
-use crate::service::browser::probe::{self, Facts, ListedTool, Message};
+use crate::service::cdp::notice::{Invocation, Notice, Outcome};
+use crate::service::cdp::probe::{self, Facts, ListedTool, Message};
 use crate::service::gate::Gate;
 use crate::text::clip;
 

@@ -9,51 +9,51 @@ use serde_json::Value;
 
 use super::Browser;
 use super::connection::ROOT;
-use super::model::{Chore, Purpose};
+use super::model::{Command, Purpose};
 use super::protocol::EnableWebMcp;
 
 impl Browser {
-    pub(super) fn do_chore(self: &Arc<Self>, session: &str, chore: Chore) {
+    pub(super) fn send_command(self: &Arc<Self>, session: &str, command: Command) {
         let connection = &self.connection;
-        match chore {
-            Chore::WatchFrames => self.watch_frames(session),
-            Chore::Dismiss { parent } => {
+        match command {
+            Command::WatchFrames => self.watch_frames(session),
+            Command::Dismiss { parent } => {
                 let resumed = connection.request(session, runtime::RunIfWaitingForDebuggerParams::default());
                 let detach = target::DetachFromTargetParams::builder().session_id(session.to_owned()).build();
                 let browser = self.clone();
                 // A session would keep a service worker from ever stopping.
                 tokio::spawn(resumed.map(move |_| browser.connection.post(&parent, detach)));
             }
-            Chore::Forget => connection.forget(session),
-            Chore::Reconnect(contexts) => {
+            Command::Forget => connection.forget(session),
+            Command::Reconnect(contexts) => {
                 connection.post_for(Purpose::FrameTree, session, page::GetFrameTreeParams::default());
                 for context in contexts {
                     connection.post(session, evaluate(&context, self.probe_source()));
                 }
             }
-            Chore::FetchTitle(page) => {
+            Command::FetchTitle(page) => {
                 connection.post_for(
                     Purpose::Titles,
                     ROOT,
                     target::GetTargetInfoParams::builder().target_id(page).build(),
                 );
             }
-            Chore::AdoptForm(node) => self.call_on(session, node, format!("{}.adoptForm(this)", self.probe.handle())),
-            Chore::ReportIssue { node, issue } => {
+            Command::AdoptForm(node) => self.call_on(session, node, format!("{}.adoptForm(this)", self.probe.handle())),
+            Command::ReportIssue { node, issue } => {
                 self.call_on(
                     session,
                     node,
                     format!("{}.reportIssue(this, {})", self.probe.handle(), Value::from(issue)),
                 );
             }
-            Chore::WatchNetwork(true) => {
+            Command::WatchNetwork(true) => {
                 // We never read bodies, so the browser need not keep any for us.
                 let unbuffered = network::EnableParams::builder().max_total_buffer_size(1).max_resource_buffer_size(1);
                 connection.post(session, unbuffered.max_post_data_size(1).build());
             }
-            Chore::WatchNetwork(false) => connection.post(session, network::DisableParams::default()),
-            Chore::ReleaseConsole => connection.post(session, runtime::ReleaseObjectGroupParams::new("console")),
-            Chore::RemoveScript(id) => {
+            Command::WatchNetwork(false) => connection.post(session, network::DisableParams::default()),
+            Command::ReleaseConsole => connection.post(session, runtime::ReleaseObjectGroupParams::new("console")),
+            Command::RemoveScript(id) => {
                 connection.post(session, page::RemoveScriptToEvaluateOnNewDocumentParams::new(id))
             }
         }

@@ -16,9 +16,9 @@ const FREE_BYTES: usize = 1024;
 
 /// What each origin has spent and not yet earned back, and when that was.
 #[derive(Clone, Default)]
-pub struct Allowances(HashMap<String, (f64, Instant)>);
+pub struct RateLimits(HashMap<String, (f64, Instant)>);
 
-impl Allowances {
+impl RateLimits {
     pub fn spend(&mut self, origin: &str, bytes: usize, now: Instant) -> bool {
         if bytes <= FREE_BYTES {
             return true;
@@ -71,12 +71,12 @@ mod tests {
 
     #[test]
     fn an_origin_spends_its_own_allowance_and_earns_it_back() {
-        let (mut allowances, now) = (Allowances::default(), Instant::now());
-        assert!(allowances.spend("a", 256 << 20, now));
-        assert!(!allowances.spend("a", 1 << 20, now));
-        assert!(allowances.spend("a", FREE_BYTES, now));
-        assert!(allowances.spend("b", 1 << 20, now));
-        assert!(allowances.spend("a", 15 << 20, now + Duration::from_secs(60)));
-        assert!(!allowances.spend("a", 2 << 20, now + Duration::from_secs(60)));
+        let (mut rate_limits, now) = (RateLimits::default(), Instant::now());
+        assert!(rate_limits.spend("a", 256 << 20, now));
+        assert!(!rate_limits.spend("a", 1 << 20, now));
+        assert!(rate_limits.spend("a", FREE_BYTES, now));
+        assert!(rate_limits.spend("b", 1 << 20, now));
+        assert!(rate_limits.spend("a", 15 << 20, now + Duration::from_secs(60)));
+        assert!(!rate_limits.spend("a", 2 << 20, now + Duration::from_secs(60)));
     }
 }

@@ -6,7 +6,7 @@ import { watchResult } from "./conversion.js";
 import { guardForms } from "./forms.js";
 import { guard } from "./gate.js";
 import { describeTool, keepListing, listed, relist } from "./listing.js";
-import { enter, follow, onOutcome, pass, report, textOf } from "./passage.js";
+import { enter, follow, onOutcome, pass, report, textOf } from "./tracking.js";
 import { watchRegistrations } from "./registration.js";
 
 /**
@@ -77,7 +77,7 @@ function hookPolyfill(context) {
 
 /**
  * Stands in for a polyfilled tool's `execute`, which the polyfill's own transports call directly.
- * @param {import("./passage.js").Passage} here
+ * @param {import("./tracking.js").Passage} here
  * @param {(args: Foreign[]) => unknown} execute
  * @param {Foreign[]} args
  */

@@ -8,17 +8,17 @@ use serde::Deserialize;
 use tokio::time::timeout;
 
 use super::Browser;
-use super::chores::evaluate;
+use super::commands::evaluate;
 use super::connection::ROOT;
 use super::model::Model;
 use super::protocol::Target;
 use crate::api::{Context, Error, PageState, Result};
 
-const LOAD_PATIENCE: Duration = Duration::from_secs(20);
+const LOAD_TIMEOUT: Duration = Duration::from_secs(20);
 /// Tools count as settled once they have not changed for a while; a page that has none yet gets longer.
 const QUIET: Duration = Duration::from_millis(300);
 const QUIET_WITHOUT_TOOLS: Duration = Duration::from_millis(1_500);
-const SETTLE_PATIENCE: Duration = Duration::from_secs(5);
+const SETTLE_TIMEOUT: Duration = Duration::from_secs(5);
 
 const HIGHLIGHT: &str = "this.scrollIntoView({ block: 'center' });
     this.animate({ outline: ['4px solid #6366f1', '4px solid #6366f1', '4px solid transparent'] }, 2000);";
@@ -39,7 +39,7 @@ impl Browser {
             let session = self.until(session_of).await.ok_or("the browser has closed")?;
             self.connection.request(&session, page::NavigateParams::new(url)).await
         };
-        let reply = timeout(LOAD_PATIENCE, navigation).await.unwrap_or(Err("it did not answer in time".into()));
+        let reply = timeout(LOAD_TIMEOUT, navigation).await.unwrap_or(Err("it did not answer in time".into()));
         let failure = reply.map_or_else(Some, |reply| reply["errorText"].as_str().map(str::to_owned));
         if let Some(failure) = failure.filter(|failure| !failure.is_empty()) {
             self.discard(&id).await;
@@ -47,8 +47,8 @@ impl Browser {
                 "{attempt}: {failure}. Check the address, and that its server is running."
             )));
         }
-        let _ = timeout(LOAD_PATIENCE, self.until(|model| has_loaded(model, &id, url))).await;
-        let _ = timeout(SETTLE_PATIENCE, self.until_quiet(&id)).await;
+        let _ = timeout(LOAD_TIMEOUT, self.until(|model| has_loaded(model, &id, url))).await;
+        let _ = timeout(SETTLE_TIMEOUT, self.until_quiet(&id)).await;
         Ok(id)
     }
 
@@ -79,7 +79,7 @@ impl Browser {
             self.until_listed().await;
             let before = state(&self.model());
             let quiet = match &before {
-                (_, Some(PageState::Loading)) => SETTLE_PATIENCE,
+                (_, Some(PageState::Loading)) => SETTLE_TIMEOUT,
                 (tools, _) if tools.is_empty() => QUIET_WITHOUT_TOOLS,
                 _ => QUIET,
             };
@@ -102,7 +102,7 @@ impl Browser {
         {
             self.connection.post(ROOT, target::DisposeBrowserContextParams::new(context));
         }
-        let _ = timeout(SETTLE_PATIENCE, self.until(|model| (!model.pages.contains_key(id)).then_some(()))).await;
+        let _ = timeout(SETTLE_TIMEOUT, self.until(|model| (!model.pages.contains_key(id)).then_some(()))).await;
     }
 
     /// Reloads a page, or only those of its frames that would outrun us again.

@@ -16,7 +16,7 @@ use crate::api::{Error, Result};
 use crate::json;
 
 const BROWSER_PATH: &str = "/devtools/browser";
-const PATIENCE: Duration = Duration::from_secs(5);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 pub const HOW_TO_ENABLE: &str =
     "Turn on chrome://inspect/#remote-debugging in the browser, or start it with --remote-debugging-port.";
 
@@ -51,7 +51,8 @@ pub fn websocket_at(mut url: Url, path: &str) -> Url {
 
 /// The path that a port gives for its browser; none from a browser that asks for consent, as it tells nothing.
 pub async fn advertised_path(address: &Url) -> Result<Option<String>> {
-    let client = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).timeout(PATIENCE);
+    let client =
+        reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).timeout(CONNECT_TIMEOUT);
     let request =
         client.build().map_err(|_| unreachable(address))?.get(format!("http://{}/json/version", address.authority()));
     let response = request.send().await.map_err(|_| unreachable(address))?;
@@ -73,7 +74,7 @@ pub fn identity(address: &Url) -> String {
 /// Makes one attempt, which waits for as long as the browser is asking its user.
 pub async fn connect(address: &Url) -> Result<Transport> {
     let host = format!("{}:{}", address.host_str().unwrap_or_default(), address.port().unwrap_or(80));
-    let stream = tokio::time::timeout(PATIENCE, TcpStream::connect(host)).await;
+    let stream = tokio::time::timeout(CONNECT_TIMEOUT, TcpStream::connect(host)).await;
     let stream = stream.ok().and_then(Result::ok).ok_or_else(|| unreachable(address))?;
     // Without it, a command sent behind an unanswered one waits 40 ms.
     stream.set_nodelay(true).map_err(|_| unreachable(address))?;
