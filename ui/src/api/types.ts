@@ -206,7 +206,11 @@ outputSchema: JsonValue,
  * Named as the page names them (`readOnlyHint`), misspelt ones included where they were seen.
  * A form that submits itself has `autosubmit`.
  */
-annotations: { [key in string]: JsonValue }, kind: ToolKind, };
+annotations: { [key in string]: JsonValue }, kind: ToolKind, 
+/**
+ * The fields of a form that the page marks as secret, by `type` or `autocomplete`. Its schema does not say.
+ */
+secretFields?: Array<string>, };
 
 /**
  * Opens the built-in demo site.
@@ -673,7 +677,11 @@ outputSchema: JsonValue,
  * Named as the page names them (`readOnlyHint`), misspelt ones included where they were seen.
  * A form that submits itself has `autosubmit`.
  */
-annotations: { [key in string]: JsonValue }, kind: ToolKind, };
+annotations: { [key in string]: JsonValue }, kind: ToolKind, 
+/**
+ * The fields of a form that the page marks as secret, by `type` or `autocomplete`. Its schema does not say.
+ */
+secretFields?: Array<string>, };
 
 export type ToolChange = { at: string, tool: string, change: Change, };
 
