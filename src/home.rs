@@ -31,6 +31,19 @@ impl Home {
         self.0.join("calls.sqlite")
     }
 
+    /// The calls that the database could not take when the service stopped, a line each.
+    pub fn unwritten_calls(&self) -> PathBuf {
+        self.0.join("calls.unwritten")
+    }
+
+    pub fn last_call_id(&self) -> PathBuf {
+        self.0.join("calls.last-id")
+    }
+
+    pub fn spare_space(&self) -> PathBuf {
+        self.0.join("spare-space")
+    }
+
     pub fn rules(&self) -> PathBuf {
         self.0.join("rules.json")
     }

@@ -68,12 +68,29 @@ pub struct Count {
     pub at_most: Option<u64>,
 }
 
-/// Deletes the settled calls that match, and replies with their number.
+/// Finds the settled calls that match, and deletes nothing yet.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields = nullable)]
+pub struct PlanForget {
+    pub filter: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ForgetPlan {
+    pub id: String,
+    pub calls: u64,
+    /// Every term of the filter is negated, so it matches nearly the whole log.
+    pub only_excludes: bool,
+}
+
+/// Deletes exactly the calls that a plan counted, and replies with their number.
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(optional_fields = nullable)]
 pub struct Forget {
-    pub filter: String,
+    pub plan: String,
 }
 
 /// Figures for each tool in the log, busiest first.

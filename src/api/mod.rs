@@ -14,6 +14,7 @@ mod schema;
 mod status;
 mod suite;
 mod tool;
+mod tool_pattern;
 #[cfg(test)]
 mod typescript;
 pub mod wire;
@@ -32,5 +33,6 @@ pub use schema::*;
 pub use status::*;
 pub use suite::*;
 pub use tool::*;
+pub use tool_pattern::ToolPattern;
 
 pub type Time = chrono::DateTime<chrono::Utc>;

@@ -75,6 +75,7 @@ operations! {
     Rows -> Vec<CallRow>,
     Show -> Call,
     Count -> u64,
+    PlanForget -> ForgetPlan,
     Forget -> u64,
     Stats -> Vec<ToolStats>,
     Complete -> Vec<Completion>,

@@ -35,6 +35,9 @@ pub enum ReportFormat {
 pub struct Exported {
     pub calls: u64,
     pub redactions: u64,
+    /// The calls that were left out, as their stored records cannot be read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub damaged: Vec<CallId>,
 }
 
 /// Adds the calls of a JSON or JSON Lines report to the log: all of them, or none.

@@ -17,10 +17,10 @@ pub enum Policy {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Rule {
     pub origin: String,
-    /// Makes it an exception for one tool.
+    /// Makes it an exception for the tools that match: a name, or names with `*` and commas.
     pub tool: Option<String>,
     pub policy: Policy,
 }

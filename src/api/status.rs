@@ -76,6 +76,8 @@ pub struct Status {
     pub browsers: Vec<Browser>,
     pub clients: Vec<ClientKind>,
     pub log: LogHealth,
+    /// Why an edit of `rules.json` is not in force.
+    pub rules_fault: Option<String>,
     pub transfers: Vec<Transfer>,
 }
 
@@ -87,6 +89,8 @@ pub struct LogHealth {
     pub calls: u64,
     /// How many calls could not be written since the service started.
     pub unrecorded: u64,
+    /// How many of those are still in memory, to be written when that is possible.
+    pub waiting: u64,
     /// Why the log cannot be used, and the way out.
     pub fault: Option<String>,
 }

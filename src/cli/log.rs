@@ -10,8 +10,8 @@ use super::filter::FilterArgs;
 use super::follow::follow;
 use super::terminal::{Output, Text, print, print_json, prompt};
 use super::view::{self, count};
-use super::{Exit, hint};
-use crate::api::{Call, CallId, CallRow, Context, Count, Error, Forget, Log, LogQuery, Result, Rows, Show};
+use super::{Exit, hint, warn};
+use crate::api::{Call, CallId, CallRow, Context, Count, Error, Forget, Log, LogQuery, PlanForget, Result, Rows, Show};
 use crate::client::Client;
 
 /// How many calls are asked for at a time.
@@ -131,7 +131,7 @@ pub struct ForgetArgs {
     /// Delete every call
     #[arg(long, conflicts_with = "words")]
     all: bool,
-    /// Do not ask first
+    /// Do not ask first. Without a terminal, a filter of negations alone needs this
     #[arg(long, short)]
     yes: bool,
 }
@@ -143,13 +143,22 @@ impl ForgetArgs {
             return Err(Error::bad_input("Give a filter to choose the calls, or --all to delete every one."));
         }
         let client = connect().await?;
-        if !self.yes && std::io::stdin().is_terminal() {
-            let matching = client.send(Count { filter: filter.clone(), at_most: None }).await?;
-            if matching > 0 && !confirm(&format!("Delete {} for good?", count(matching, "call")))? {
-                return Err(Error::failed("Nothing was deleted."));
+        let plan = client.send(PlanForget { filter: filter.clone() }).await?;
+        let (calls, on_terminal) = (count(plan.calls, "call"), std::io::stdin().is_terminal());
+        // A mistyped option, such as `-help`, reads as a negated word.
+        if plan.only_excludes && !self.yes {
+            let notice = format!("The filter `{filter}` only excludes, so it matches every other call");
+            if !on_terminal {
+                return Err(Error::bad_input(format!(
+                    "{notice}. Nothing was deleted. Add --yes to delete {calls}, or see `webmcp forget --help`."
+                )));
             }
+            warn(format!("{notice}."));
         }
-        let deleted = client.send(Forget { filter }).await?;
+        if !self.yes && on_terminal && plan.calls > 0 && !confirm(&format!("Delete {calls} for good?"))? {
+            return Err(Error::failed("Nothing was deleted."));
+        }
+        let deleted = client.send(Forget { plan: plan.id }).await?;
         out.show(&json!({ "deleted": deleted }), |_| view::done(format!("Deleted {}", count(deleted, "call"))));
         Ok(Exit::Done)
     }

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use super::Exit;
 use super::connect::{absolute, connect, interrupt, unless, watching};
 use super::filter::FilterArgs;
 use super::terminal::{Output, Text, print_document, progress, say, stdout_is_open};
 use super::view::{self, count};
+use super::{Exit, warn};
 use crate::api::{Context, Error, Export, Exported, Import, Operation, ReportFormat, Result};
 
 /// Write calls as a report, with secrets redacted
@@ -53,7 +53,14 @@ impl ExportArgs {
 
     async fn write(&self, format: ReportFormat, path: PathBuf) -> Result<Exported> {
         let (filter, keep_secrets) = (self.filter.text(), Some(self.no_redact));
-        transfer("Exporting", &path, Export { filter, ids: None, format, path: path.clone(), keep_secrets }).await
+        let export = Export { filter, ids: None, format, path: path.clone(), keep_secrets };
+        let exported = transfer("Exporting", &path, export).await?;
+        for id in &exported.damaged {
+            warn(format!(
+                "Call {id} is left out, as its stored record is damaged. `webmcp forget id:{id}` removes it."
+            ));
+        }
+        Ok(exported)
     }
 
     /// The service writes only files, so the report passes through one that no other user can read.

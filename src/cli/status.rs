@@ -8,7 +8,7 @@ use serde_json::json;
 use super::terminal::{GREEN, Output, RED, Text, YELLOW};
 use super::view::{self, count, field};
 use super::{Exit, warn};
-use crate::api::{Browser, BrowserState, ClientKind, GetStatus, Result, Status};
+use crate::api::{Browser, BrowserState, ClientKind, Error, GetStatus, Result, Status};
 use crate::client::Client;
 use crate::home::Home;
 
@@ -42,9 +42,7 @@ fn running(out: Output, status: &Status) {
             .then(field("Clients", &*clients.join(", ")))
             .then(places(&status.home, path(&status.log.path).dim(log), &status.service_log))
     });
-    if let Some(fault) = &status.log.fault {
-        warn(fault);
-    }
+    status.log.fault.iter().chain(&status.rules_fault).for_each(warn);
     if status.log.unrecorded > 0 {
         warn(format!("{} could not be recorded.", count(status.log.unrecorded, "call")));
     }
@@ -93,9 +91,36 @@ pub struct StopArgs {}
 
 impl StopArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
-        let stopped = Client::stop_service(&Home::from_env()?).await?;
+        let home = Home::from_env()?;
+        let waiting = waiting_calls(&home).await.unwrap_or(0);
+        let stopped = Client::stop_service(&home).await?;
+        let saved = if waiting > 0 { count_lines(&home.unwritten_calls()) } else { 0 };
+        if saved > 0 {
+            warn(format!(
+                "The log could not take {}. They are kept in {}, and enter the log once it can be written.",
+                count(saved, "call"),
+                home.unwritten_calls().display()
+            ));
+        }
+        // Unless the file is gone because the log took the calls at the last moment.
+        if saved < waiting && home.unwritten_calls().exists() {
+            let lost = count(waiting - saved, "call");
+            return Err(Error::failed(format!(
+                "The service has stopped, and lost {lost} for which the disk had no room."
+            )));
+        }
         let message = if stopped { "Stopped the service" } else { "The service was not running" };
         out.show(&json!({ "stopped": stopped }), |_| view::done(message));
         Ok(Exit::Done)
     }
+}
+
+/// None if there is no service, or one of another version, which `stop` must end all the same.
+async fn waiting_calls(home: &Home) -> Option<u64> {
+    let client = Client::connect_if_running(home, ClientKind::Cli).await.ok()??;
+    Some(client.send(GetStatus {}).await.ok()?.log.waiting)
+}
+
+fn count_lines(path: &Path) -> u64 {
+    std::fs::read(path).map_or(0, |bytes| memchr::memchr_iter(b'\n', &bytes).count() as u64)
 }

@@ -83,7 +83,7 @@ impl<W: Write> Report<W> {
     pub fn finish(mut self) -> io::Result<Exported> {
         self.format.finish(&mut self.out, &self.summary)?;
         self.out.flush()?;
-        Ok(Exported { calls: self.summary.all.calls, redactions: self.summary.redactions })
+        Ok(Exported { calls: self.summary.all.calls, redactions: self.summary.redactions, damaged: Vec::new() })
     }
 
     fn redact(&mut self, call: &mut Call) -> u64 {

@@ -64,6 +64,7 @@ impl Service {
             R::Rows(op) => reply::<Rows>(store.rows(op.query).await?),
             R::Show(op) => reply_with_call(client, self.show(op.id).await?),
             R::Count(op) => reply::<Count>(store.count(op).await?),
+            R::PlanForget(op) => reply::<PlanForget>(store.plan_forget(op).await?),
             R::Forget(op) => reply::<Forget>(store.forget(op).await?),
             R::Stats(op) => reply::<Stats>(store.stats(op).await?),
             R::Complete(op) => reply::<Complete>(store.complete(op).await?),
@@ -82,6 +83,7 @@ impl Service {
     async fn status(&self) -> Status {
         Status {
             log: self.store.health().await,
+            rules_fault: self.rules.fault(),
             version: VERSION.into(),
             pid: std::process::id(),
             home: self.home.path().into(),

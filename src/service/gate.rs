@@ -1,4 +1,4 @@
-//! What the rules and the browsers need to know of each other.
+//! The interface between the rules and the browsers.
 
 use serde::Serialize;
 
@@ -6,7 +6,7 @@ use serde::Serialize;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FrameOrigins {
     pub origin: String,
-    /// For an opaque frame: its address's and its parents' origins, whose Deny and Ask bind it but whose Allow does not.
+    /// For an opaque frame: the origins of its address and its parents. Their Deny and Ask apply; their Allow does not.
     pub bound_by: Vec<String>,
 }
 
@@ -19,7 +19,8 @@ pub struct Gate {
 }
 
 pub trait GateRules: Send + Sync {
-    fn gate(&self, origins: &FrameOrigins) -> Gate;
+    /// `tools` are the names that the frame has registered so far.
+    fn gate(&self, origins: &FrameOrigins, tools: &[&str]) -> Gate;
 
     /// The origins that have a Deny or an Ask.
     fn ruled_origins(&self) -> Vec<String>;

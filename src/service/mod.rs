@@ -45,7 +45,7 @@ impl Service {
         let rules = Arc::new(rules::Rules::load(home.rules())?);
         let revisions = watch::Sender::new(Revisions::default());
         let log_revisions = revisions.clone();
-        let store = store::Store::open(home.database(), move || log_revisions.send_modify(|it| it.calls += 1)).await;
+        let store = store::Store::open(&home, move || log_revisions.send_modify(|it| it.calls += 1)).await;
         Ok(Box::leak(Box::new(Self {
             browsers: Default::default(),
             calls: Default::default(),

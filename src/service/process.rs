@@ -45,6 +45,7 @@ async fn serve() -> Result<()> {
     tracing::info!(version = VERSION, "started");
     tokio::select! {
         () = socket::accept(service, listener) => {}
+        () = apply_rule_edits(service) => {}
         () = until_unneeded(service) => {}
         () = service.stopping.cancelled() => {}
         () = terminated() => {}
@@ -79,6 +80,13 @@ fn start_logging(home: &Home) {
     let logger = tracing_subscriber::fmt().with_env_filter(filter).with_writer(files).with_ansi(false);
     logger.log_internal_errors(false).init();
     std::panic::set_hook(Box::new(|panic| tracing::error!(at = ?panic.location(), "panicked")));
+}
+
+async fn apply_rule_edits(service: Shared) {
+    loop {
+        service.rules.edited().await;
+        service.spread_rules().await;
+    }
 }
 
 async fn until_unneeded(service: Shared) {

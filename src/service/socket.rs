@@ -41,6 +41,8 @@ pub async fn accept(service: Shared, listener: Listener) {
     loop {
         match listener.accept().await {
             Ok(stream) => drop(tokio::spawn(async move {
+                // A command that follows an edit of the file must not run under the old rules.
+                service.rules.check_for_edit();
                 let client = service.clients.join();
                 let _ = converse(service, &client, stream).await;
                 service.dismiss(&client);

@@ -70,7 +70,7 @@ impl Transfers {
 async fn export(store: &Store, op: Export, progress: &Progress) -> Result<Exported> {
     let attempt = format!("Cannot write {}", op.path.display());
     let draft = Draft::new(&op.path, None)?;
-    if draft.target == store.path() {
+    if draft.target.as_os_str().as_encoded_bytes().starts_with(store.path().as_os_str().as_encoded_bytes()) {
         return Err(Error::bad_input(format!("{attempt}: that is the log itself. Choose another path.")));
     }
     let folder = draft.target.parent().expect("a draft lies in a folder");
@@ -78,13 +78,13 @@ async fn export(store: &Store, op: Export, progress: &Progress) -> Result<Export
     let (out, keep_secrets) = (BufWriter::with_capacity(1 << 16, draft.file()), op.keep_secrets == Some(true));
     let mut report = Report::new(out, op.format, &op.filter, keep_secrets, folder).context(&attempt)?;
     let add = |call, share| progress.set(share).and_then(|()| report.add(call).context(&attempt));
-    store.each(&op.filter, op.ids, add).await?;
+    let damaged = store.each(&op.filter, op.ids, add).await?;
     let exported = report.finish().map_err(|cause| {
         let code = if cause.kind() == ErrorKind::InvalidInput { ErrorCode::BadInput } else { ErrorCode::Failed };
         Error::new(code, format!("{attempt}: {cause}."))
     })?;
     draft.finish()?;
-    Ok(exported)
+    Ok(Exported { damaged, ..exported })
 }
 
 /// Reads the file twice, so that a bad line is found before anything changes.

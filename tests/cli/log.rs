@@ -25,7 +25,12 @@ fn a_filter_may_be_several_words_with_flags_on_either_side() {
     declined.write("n");
     declined.stdout.skip_to("Delete 2 calls");
     assert_eq!((declined.code(), tools(&[]).len()), (Some(1), 3));
-    assert_eq!(inspector.json(&["forget", "-tool:count"])["deleted"], 2);
+    for slip in [&["-help"][..], &["-all"], &["*", "-yes"], &["-tool:count", "-status:lost"]] {
+        let refused = inspector.run(&[&["forget"], slip].concat());
+        assert!(refused.code == 2 && refused.stderr.contains("Add --yes"), "{refused:?}");
+    }
+    assert_eq!(inspector.json(&["forget", "until:1d"])["deleted"], 0);
+    assert_eq!(inspector.json(&["forget", "-tool:count", "--yes"])["deleted"], 2);
     assert_eq!(inspector.json(&["forget", "--all"])["deleted"], 1);
 }
 

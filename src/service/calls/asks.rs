@@ -27,17 +27,12 @@ impl Service {
         self: Shared,
         SetRule { origin, tool, policy }: SetRule,
     ) -> Result<Vec<Rule>> {
-        if tool.as_ref().is_some_and(String::is_empty) {
-            return Err(Error::bad_input(
-                "The tool's name is empty. Name a tool, or leave it out for the whole origin.",
-            ));
-        }
         self.rules.set(origin::parse(&origin)?, tool, policy)?;
         self.spread_rules().await;
         Ok(self.rules.list())
     }
 
-    async fn spread_rules(self: Shared) {
+    pub(in crate::service) async fn spread_rules(self: Shared) {
         self.revisions.send_modify(|it| (it.rules, it.pages) = (it.rules + 1, it.pages + 1));
         self.at_desk(|desk| desk.table.asking.clone().into_iter().for_each(|id| _ = desk.reconsider(id)));
         // In tasks of their own, so that a client which leaves cannot keep a rule from a page.
@@ -205,7 +200,7 @@ impl Desk<'_> {
                 "This frame has no origin of its own, so it can have no rule. Answer for this call alone.",
             ));
         }
-        let tool = |remember| (remember == Remember::Tool).then(|| live.call.tool.clone());
+        let tool = |remember| (remember == Remember::Tool).then(|| crate::api::ToolPattern::exact(&live.call.tool));
         Ok(remember.map(|remember| Rule { origin: live.call.origin.clone(), tool: tool(remember), policy }))
     }
 

@@ -89,7 +89,8 @@ impl Browser {
         let mut outdated = Vec::new();
         for frame in model.frames.values().filter(|frame| page.is_none_or(|page| page == frame.page)) {
             let Some(context) = frame.context.as_ref().filter(|context| context.facts.is_some()) else { continue };
-            let gate = if gates.lifted { Default::default() } else { gates.rules.gate(&model.origins(frame)) };
+            let tools: Vec<_> = frame.document.tools.keys().map(String::as_str).collect();
+            let gate = if gates.lifted { Default::default() } else { gates.rules.gate(&model.origins(frame), &tools) };
             if context.gate.as_ref() != Some(&gate) {
                 outdated.push((model.place(frame), gate));
             }

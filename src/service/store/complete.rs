@@ -61,7 +61,8 @@ impl Store {
                 FROM series JOIN tools ON tools.id = tool WHERE calls > 0 AND {column} IS NOT NULL
                 GROUP BY 1 ORDER BY sum(calls) DESC"
             )));
-            values.extend(self.run(async move |store| Ok(logged.fetch_all(&mut *store.reader().await?).await?)).await?);
+            values
+                .extend(self.run(async move |store| Ok(logged.fetch_all(&mut *store.snapshot().await?).await?)).await?);
         }
         Ok(values)
     }

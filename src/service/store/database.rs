@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use sqlx::migrate::{MigrateError, Migrator};
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
-use sqlx::{ConnectOptions, SqliteConnection, SqlitePool};
+use sqlx::{ConnectOptions, Connection, SqliteConnection, SqlitePool};
 use tokio::sync::Mutex;
 
 use super::writer::Writer;
@@ -29,8 +29,19 @@ impl Database {
             .filename(path)
             .busy_timeout(Duration::from_millis(250))
             .disable_statement_logging();
+        match Self::connect(options.clone()).await {
+            // This needs no `-shm` file, but keeps other programs out of the database.
+            Err(Fault::Full) if cfg!(unix) => Self::connect(options.vfs("unix-excl")).await,
+            opened => opened,
+        }
+    }
+
+    async fn connect(options: SqliteConnectOptions) -> Result<Self, Fault> {
         let mut connection = options.connect().await?;
-        migrate(&mut connection).await?;
+        if let Err(fault) = migrate(&mut connection).await {
+            _ = connection.close().await;
+            return Err(fault);
+        }
         let last_id = "SELECT max(id) FROM (
             SELECT 0 AS id UNION SELECT seq FROM sqlite_sequence WHERE name = 'calls' UNION SELECT last FROM imports
         )";
@@ -48,15 +59,10 @@ impl Database {
 
 /// SQLite gives its other files the mode of this one.
 fn create_private(path: &Path) -> Result<(), Fault> {
-    if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
-        return Err(Fault::ReadOnly);
-    }
-    let mut options = std::fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    match options.write(true).create_new(true).open(path) {
-        Err(cause) if cause.kind() != std::io::ErrorKind::AlreadyExists => Err(Fault::Io(cause.to_string())),
-        _ => Ok(()),
+    match path.metadata() {
+        Ok(file) if file.permissions().readonly() => Err(Fault::ReadOnly),
+        Ok(_) => Ok(()),
+        Err(_) => super::private_file(path).map(drop).map_err(|cause| Fault::Io(cause.to_string())),
     }
 }
 
@@ -108,7 +114,8 @@ impl Fault {
                 format!("is locked by another program. Close that program; if this message stays, {RESTART}")
             }
             Self::Full => {
-                format!("cannot grow, as the disk is full. Free some space; if this message stays, {RESTART}")
+                let way_out = "Free some space, or delete calls with `webmcp forget`";
+                format!("cannot grow, as the disk is full. {way_out}; if this message stays, {RESTART}")
             }
             Self::ReadOnly => format!("is read-only. Make it and its folder writable, {RESTART}"),
             Self::Io(cause) => format!("cannot be used ({cause}). Check the disk's space and permissions, {RESTART}"),
@@ -127,8 +134,11 @@ impl From<sqlx::Error> for Fault {
         let sqlx::Error::Database(cause) = &error else {
             return if matches!(error, sqlx::Error::PoolClosed) { Self::Closed } else { Self::Io(error.to_string()) };
         };
-        // SQLite's primary result codes.
-        match cause.code().and_then(|code| code.parse::<u32>().ok()).map(|code| code & 0xff) {
+        const CANNOT_GROW_SHM_FILE: u32 = 4874;
+        let code = cause.code().and_then(|code| code.parse::<u32>().ok());
+        // The low byte is SQLite's primary result code.
+        match code.map(|code| code & 0xff) {
+            _ if code == Some(CANNOT_GROW_SHM_FILE) => Self::Full,
             Some(5 | 6) => Self::Locked,
             Some(8) => Self::ReadOnly,
             Some(11 | 26) => Self::Damaged(cause.message().into()),
@@ -150,7 +160,7 @@ impl From<MigrateError> for Fault {
 
 impl From<serde_json::Error> for Fault {
     fn from(error: serde_json::Error) -> Self {
-        Self::Request(Error::failed(format!("A record in the log cannot be read ({error}). Forget that call.")))
+        Self::Request(Error::failed(format!("A record in the log cannot be read ({error}).")))
     }
 }
 

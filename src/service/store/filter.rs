@@ -132,12 +132,22 @@ pub fn quote(value: &str) -> Cow<'_, str> {
     format!("\"{escaped}\"").into()
 }
 
+/// Whether the filter has terms, and a `-` before each of them.
+pub fn only_excludes(filter: &str) -> bool {
+    terms_of(filter).next().is_some() && terms_of(filter).all(|token| token.negated)
+}
+
+/// A lone `*` matches everything, so it is no term.
+fn terms_of(filter: &str) -> impl Iterator<Item = Token<'_>> {
+    tokens(filter).filter(|token| token.text.trim_end() != "*")
+}
+
 pub fn parse(filter: &str, now: Time) -> Result<Vec<Term>> {
     if filter.len() > MAX_BYTES || tokens(filter).count() + filter.matches(',').count() > MAX_VALUES {
         let limits = format!("{MAX_BYTES} bytes or {MAX_VALUES} values");
         return Err(Error::bad_input(format!("The filter is over the limit of {limits}. Shorten it.")));
     }
-    let terms = tokens(filter).filter(|token| token.text.trim_end() != "*").map(|token| {
+    let terms = terms_of(filter).map(|token| {
         term(&token, now)
             .map_err(|fix| Error::bad_input(format!("Cannot filter by `{}`: {fix}.", token.text.trim_end())))
     });

@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use sqlx::SqliteConnection;
 
@@ -25,12 +24,13 @@ impl Store {
     /// Sets ids aside for a report of this many calls, some of which replay those with the ids in `replayed`.
     pub async fn begin_import(&self, calls: u64, replayed: HashSet<CallId>) -> Result<Importer> {
         // What a failed import left behind would pass for calls that are already here, and then be taken back.
-        for ids in self.run(async |store| unfinished(&mut *store.reader().await?).await).await? {
+        for ids in self.run(async |store| unfinished(&mut *store.snapshot().await?).await).await? {
             self.clone().take_back(ids).await?;
         }
-        let first = self.0.next_id.fetch_add(calls as i64, Ordering::Relaxed);
+        let first = self.0.ids.lock().take(calls as i64);
         let ids = first..=first + calls as i64 - 1;
         self.execute(sqlx::query("REPLACE INTO imports VALUES (?, ?)").bind(first).bind(ids.end())).await?;
+        _ = self.0.spare.claim();
         let originals = replayed.into_iter().map(|id| (id, None)).collect();
         Ok(Importer { store: self.clone(), ids, counts: Imported { added: 0, already_present: 0 }, originals })
     }
@@ -40,7 +40,7 @@ impl Store {
         let first = *ids.start();
         let terms = [Test::Id(vec![Ids::Range(ids)]), Test::Is(vec![entry::Mark::Imported])]
             .map(|test| Term { negated: false, test });
-        self.run(async move |store| store.delete(terms.into()).await).await?;
+        self.run(async move |store| store.delete(&store.matching_ids(terms.into()).await?).await).await?;
         self.end_import(first).await
     }
 
@@ -68,7 +68,7 @@ impl Importer {
 
     async fn try_add(&mut self, calls: Vec<Call>) -> Result<(), Fault> {
         self.store.still_open()?;
-        let mut present = present(&mut *self.store.reader().await?, &calls).await?;
+        let mut present = present(&mut *self.store.snapshot().await?, &calls).await?;
         let mut definitions: HashMap<String, Arc<Definition>> = HashMap::new();
         let mut entries = Vec::new();
         for mut call in calls {

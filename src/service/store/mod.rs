@@ -8,6 +8,7 @@ mod database;
 mod entry;
 mod filter;
 mod forget;
+mod ids;
 mod import;
 mod known;
 mod queue;
@@ -15,15 +16,18 @@ mod rate_limit;
 mod read;
 mod saved;
 mod selection;
+mod spare;
 mod stats;
 #[cfg(test)]
 mod tests;
+mod unwritten;
 mod words;
 mod writer;
 
+use std::collections::VecDeque;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering};
 
 use parking_lot::Mutex;
 use sqlx::query::Query;
@@ -33,8 +37,11 @@ use tokio_util::sync::CancellationToken;
 
 use self::database::{Database, Fault};
 pub use self::entry::Brief;
+use self::ids::IdCounter;
 use self::queue::Queue;
-use crate::api::{CallId, Error, LogHealth, Result};
+use self::spare::SpareSpace;
+use crate::api::{Call, CallId, Error, LogHealth, Result};
+use crate::home::Home;
 
 #[derive(Clone)]
 pub struct Store(Arc<Shared>);
@@ -42,7 +49,14 @@ pub struct Store(Arc<Shared>);
 struct Shared {
     path: PathBuf,
     database: Result<Database, Fault>,
-    next_id: AtomicI64,
+    ids: Mutex<IdCounter>,
+    spare: SpareSpace,
+    unwritten_path: PathBuf,
+    /// Held for each commit of queued calls.
+    commit_turn: tokio::sync::Mutex<()>,
+    /// Each export holds this for reading while it has its snapshot.
+    exports: tokio::sync::RwLock<()>,
+    forget_plans: Mutex<VecDeque<(String, Vec<CallId>)>>,
     queue: Mutex<Queue>,
     queued: Notify,
     drained: Notify,
@@ -52,11 +66,18 @@ struct Shared {
 
 impl Store {
     /// Never fails: a database that cannot be used is left alone, and [`Store::health`] says why.
-    pub async fn open(path: PathBuf, changed: impl Fn() + Send + Sync + 'static) -> Self {
+    pub async fn open(home: &Home, changed: impl Fn() + Send + Sync + 'static) -> Self {
+        let path = home.database();
         let database = Database::open(&path).await;
+        let last_stored = database.as_ref().map_or(0, |database| database.last_id);
         let store = Self(Arc::new(Shared {
             path,
-            next_id: AtomicI64::new(database.as_ref().map_or(0, |database| database.last_id) + 1),
+            ids: Mutex::new(IdCounter::open(&home.last_call_id(), last_stored)),
+            spare: SpareSpace(home.spare_space()),
+            unwritten_path: home.unwritten_calls(),
+            commit_turn: Default::default(),
+            exports: Default::default(),
+            forget_plans: Default::default(),
             queue: Mutex::new(Queue::new(database.as_ref().err().cloned())),
             database,
             queued: Notify::new(),
@@ -67,6 +88,10 @@ impl Store {
         if let Err(fault) = store.recover().await {
             store.0.queue.lock().fault = Some(fault);
         }
+        // After the recovery, as these may be later states of the calls that it found unsettled.
+        if store.0.database.is_ok() {
+            unwritten::load(&store.0.unwritten_path).into_iter().for_each(|call| store.requeue(call));
+        }
         tokio::spawn(store.clone().keep_writing());
         store
     }
@@ -76,7 +101,7 @@ impl Store {
     }
 
     pub fn next_id(&self) -> CallId {
-        self.0.next_id.fetch_add(1, Ordering::Relaxed)
+        self.0.ids.lock().take(1)
     }
 
     /// A UUID that starts with the time: random ones would scatter each commit over the whole of their index.
@@ -87,9 +112,17 @@ impl Store {
 
     pub async fn close(&self) {
         self.0.closing.cancel();
+        self.0.ids.lock().close();
         self.flush().await;
-        if let Ok(database) = &self.0.database {
-            database.close().await;
+        let Ok(database) = &self.0.database else { return };
+        database.close().await;
+        let waiting = self.0.queue.lock().calls();
+        if !waiting.is_empty() {
+            self.0.spare.release();
+            if let Err(error) = unwritten::save(&self.0.unwritten_path, &waiting) {
+                tracing::error!(%error, "cannot save the unwritten calls");
+            }
+            _ = self.0.spare.claim();
         }
     }
 
@@ -104,20 +137,24 @@ impl Store {
         let bytes = size("") + size("-wal");
         let queue = self.0.queue.lock();
         let fault = queue.fault.as_ref().map(|fault| fault.explain(&path).message);
-        LogHealth { path, bytes, calls, unrecorded: queue.unrecorded(), fault }
+        LogHealth { path, bytes, calls, unrecorded: queue.unrecorded(), waiting: queue.delayed(), fault }
     }
 
     /// Settles what the last service left unfinished.
     async fn recover(&self) -> Result<(), Fault> {
-        let mut connection = self.database()?.readers.acquire().await?;
-        for mut call in read::unsettled(&mut connection).await? {
-            entry::lose(&mut call, "The service ended before this call settled, so its outcome is unknown.");
-            self.record(Arc::new(call));
-        }
+        let mut connection = self.snapshot().await?;
+        read::unsettled(&mut connection).await?.into_iter().for_each(|call| self.requeue(call));
         for ids in import::unfinished(&mut connection).await? {
             tokio::spawn(self.clone().take_back(ids));
         }
         Ok(())
+    }
+
+    fn requeue(&self, mut call: Call) {
+        if !call.status.is_settled() {
+            entry::lose(&mut call, "The service ended before this call settled, so its outcome is unknown.");
+        }
+        self.record(Arc::new(call));
     }
 
     fn database(&self) -> Result<&Database, Fault> {
@@ -154,6 +191,14 @@ impl Store {
         }
         error
     }
+}
+
+/// Opens a file that only this user can read, and creates it if need be.
+fn private_file(path: &Path) -> std::io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.read(true).write(true).create(true).truncate(false).open(path)
 }
 
 /// Runs a job to its end on another thread: it cannot hold up the service, nor be dropped in mid-transaction.

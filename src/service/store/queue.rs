@@ -7,8 +7,8 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::database::Fault;
-use super::{Store, run_on_thread};
-use crate::api::{Call, CallId};
+use super::{Store, read, run_on_thread};
+use crate::api::{Call, CallId, Result};
 
 const COMMIT_AFTER: Duration = Duration::from_millis(50);
 const RETRY_AFTER: Duration = Duration::from_secs(1);
@@ -23,6 +23,7 @@ pub struct Queue {
     pub fault: Option<Fault>,
     /// There is no database, so nothing is worth keeping.
     hopeless: bool,
+    has_committed: bool,
 }
 
 impl Queue {
@@ -35,7 +36,16 @@ impl Queue {
     }
 
     pub fn unrecorded(&self) -> u64 {
-        self.dropped + if self.fault.is_some() { self.waiting.len() as u64 } else { 0 }
+        self.dropped + self.delayed()
+    }
+
+    /// How many calls wait because of a fault.
+    pub fn delayed(&self) -> u64 {
+        if self.fault.is_some() { self.waiting.len() as u64 } else { 0 }
+    }
+
+    pub fn calls(&self) -> Vec<Arc<Call>> {
+        self.waiting.values().map(|(call, _)| call.clone()).collect()
     }
 
     /// While the database cannot be written, calls are kept up to the cap in the hope that it recovers.
@@ -87,6 +97,26 @@ impl Store {
         self.0.queued.notify_one();
     }
 
+    /// Changes a settled call. One that has been forgotten stays forgotten.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub async fn amend(&self, id: CallId, change: impl FnOnce(&mut Call) + Send + 'static) -> Result<()> {
+        self.run(async move |store| {
+            let mut writer = store.database()?.writer.lock().await;
+            // A call is still queued if the database is taking none.
+            let queued = store.0.queue.lock().get(id);
+            if let Some(mut call) = queued {
+                change(Arc::make_mut(&mut call));
+                store.record(call);
+            } else if let Some(mut call) = read::intact_call(writer.connection()?, id).await? {
+                change(&mut call);
+                writer.record(&[Arc::new(call)]).await?;
+                (store.0.changed)();
+            }
+            Ok(())
+        })
+        .await
+    }
+
     /// Waits while the queue is over its cap and the database is taking calls.
     pub async fn room(&self) {
         let is_crowded = || {
@@ -120,8 +150,8 @@ impl Store {
         self.0.closing.run_until_cancelled(write).await;
     }
 
-    /// Flushes for a reader, who should not wait on a database that is known to be locked.
-    pub(super) async fn catch_up(&self) {
+    /// Returns once all that was recorded is committed, or at once if the database is known to take no calls.
+    pub async fn catch_up(&self) {
         if self.0.queue.lock().fault.is_none() {
             self.flush().await;
         }
@@ -141,14 +171,23 @@ impl Store {
     }
 
     async fn commit(&self) -> Result<(), Fault> {
+        let _turn = self.0.commit_turn.lock().await;
         let mut writer = self.database()?.writer.lock().await;
-        let batch: Vec<_> = self.0.queue.lock().waiting.values().map(|(call, _)| call.clone()).collect();
+        let batch = self.0.queue.lock().calls();
         if !batch.is_empty() {
             writer.record(&batch).await?;
             let mut queue = self.0.queue.lock();
             queue.committed(&batch);
-            queue.fault = None;
+            let follows_fault = queue.fault.take().is_some();
+            let is_first = !std::mem::replace(&mut queue.has_committed, true);
             drop(queue);
+            if is_first {
+                // Its calls were queued at the start, so they were in this batch.
+                _ = std::fs::remove_file(&self.0.unwritten_path);
+            }
+            if is_first || follows_fault {
+                _ = self.0.spare.claim();
+            }
             (self.0.changed)();
         }
         Ok(())

@@ -5,9 +5,8 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
-use sqlx::pool::PoolConnection;
 use sqlx::sqlite::SqliteRow;
-use sqlx::{Row, Sqlite, SqliteConnection};
+use sqlx::{Row, Sqlite, SqliteConnection, Transaction};
 
 use super::database::Fault;
 use super::entry::Mark;
@@ -20,6 +19,17 @@ const MAX_ROWS: u32 = 10_000;
 /// A reply of whole calls ends with the one that takes it past this size.
 const REPLY_BYTES: u64 = 4 << 20;
 
+const ROWS: &str = "SELECT calls.id, uid, started, duration, origin, name, caller_kind, caller_name, status, marks,
+        input_preview, result_preview
+    FROM json_each(?) AS ids CROSS JOIN calls ON calls.id = ids.value
+    CROSS JOIN series ON series.id = calls.series CROSS JOIN tools ON tools.id = tool";
+
+struct Record {
+    call: Call,
+    /// Its JSON cannot be read, so `call` has only what the other columns say.
+    is_damaged: bool,
+}
+
 impl Store {
     pub async fn call(&self, id: CallId) -> Result<Call> {
         self.catch_up().await;
@@ -28,31 +38,29 @@ impl Store {
         if let Some(call) = queued {
             return Ok(Arc::unwrap_or_clone(call));
         }
-        let found = self.run(async move |store| calls(&mut *store.reader().await?, &[id], Order::OldestFirst).await);
-        found.await?.pop().ok_or_else(|| {
-            Error::not_found(format!(
+        let found = self.run(async move |store| calls(&mut *store.snapshot().await?, &[id], Order::OldestFirst).await);
+        match found.await?.pop() {
+            Some(Record { is_damaged: true, .. }) => Err(Error::failed(damage_notice(id))),
+            Some(record) => Ok(record.call),
+            None => Err(Error::not_found(format!(
                 "The log has no call {id}. Choose one that it lists (in a terminal: `webmcp log`)."
-            ))
-        })
+            ))),
+        }
     }
 
     /// May return fewer calls than there are, but never none.
     pub async fn log(&self, query: LogQuery) -> Result<Vec<Call>> {
         self.run(async move |store| {
-            let mut connection = store.reader().await?;
+            let mut connection = store.snapshot().await?;
             let (ids, order) = page(&mut connection, &query).await?;
-            calls(&mut connection, &ids, order).await
+            Ok(calls(&mut connection, &ids, order).await?.into_iter().map(|record| record.call).collect())
         })
         .await
     }
 
     pub async fn rows(&self, query: LogQuery) -> Result<Vec<CallRow>> {
-        const ROWS: &str = "SELECT calls.id, started, duration, origin, name, caller_kind, caller_name, status, marks,
-                input_preview, result_preview
-            FROM json_each(?) AS ids CROSS JOIN calls ON calls.id = ids.value
-            CROSS JOIN series ON series.id = calls.series CROSS JOIN tools ON tools.id = tool";
         self.run(async move |store| {
-            let mut connection = store.reader().await?;
+            let mut connection = store.snapshot().await?;
             let (ids, _) = page(&mut connection, &query).await?;
             let rows = sqlx::query(ROWS).bind(serde_json::to_string(&ids)?).fetch_all(&mut *connection).await?;
             rows.iter().map(call_row).collect()
@@ -62,7 +70,7 @@ impl Store {
 
     pub async fn count(&self, op: Count) -> Result<u64> {
         self.run(async move |store| {
-            let mut connection = store.reader().await?;
+            let mut connection = store.snapshot().await?;
             let selection = Selection::parse(&mut connection, &op.filter).await?;
             selection.count(&mut connection, op.at_most.unwrap_or(u64::MAX)).await
         })
@@ -79,18 +87,20 @@ impl Store {
             ) AS latest CROSS JOIN calls USING (id) CROSS JOIN series ON series.id = calls.series ORDER BY 1 DESC";
         let query = sqlx::query(TRAFFIC).bind(origin).bind(&definition.name).bind(known::digest(definition));
         let query = query.bind(Mark::Imported as i64).bind(limit);
-        self.run(async move |store| query.fetch_all(&mut *store.reader().await?).await?.iter().map(sample).collect())
+        self.run(async move |store| query.fetch_all(&mut *store.snapshot().await?).await?.iter().map(sample).collect())
             .await
     }
 
     /// Visits the calls that match, oldest first, with the share of them that is done. Later calls are left out.
+    /// Returns the ids of the damaged ones, which it passes over.
     pub async fn each(
         &self,
         filter: &str,
         only: Option<Vec<CallId>>,
         mut visit: impl FnMut(Call, f64) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<Vec<CallId>> {
         self.catch_up().await;
+        let _export = self.0.exports.read().await;
         let walk = async {
             let mut connection = self.database()?.readers.acquire().await?.detach();
             // One snapshot, whatever is recorded or forgotten meanwhile.
@@ -104,7 +114,7 @@ impl Store {
             } else {
                 ranges.len() as u64
             };
-            let mut done = 0.0;
+            let (mut done, mut damaged) = (0.0, Vec::new());
             for range in ranges {
                 let (mut next, last) = range.into_inner();
                 loop {
@@ -112,20 +122,21 @@ impl Store {
                     let ids = selection.ids(&mut connection, next..=last, Order::OldestFirst, 500).await?;
                     let calls = calls(&mut connection, &ids, Order::OldestFirst).await?;
                     let Some(newest) = calls.last() else { break };
-                    next = newest.id + 1;
-                    for call in calls {
+                    next = newest.call.id + 1;
+                    for Record { call, is_damaged } in calls {
                         done += 1.0;
-                        visit(call, done / total as f64)?;
+                        if is_damaged { damaged.push(call.id) } else { visit(call, done / total as f64)? }
                     }
                 }
             }
-            Ok(())
+            Ok(damaged)
         };
         walk.await.map_err(|fault| self.report(fault))
     }
 
-    pub(super) async fn reader(&self) -> Result<PoolConnection<Sqlite>, Fault> {
-        Ok(self.database()?.readers.acquire().await?)
+    /// All queries on it see one state of the log. Without that, a call could settle between being matched and read.
+    pub(super) async fn snapshot(&self) -> Result<Transaction<'static, Sqlite>, Fault> {
+        Ok(self.database()?.readers.begin().await?)
     }
 
     pub(super) fn still_open(&self) -> Result<(), Fault> {
@@ -140,6 +151,11 @@ async fn page(connection: &mut SqliteConnection, query: &LogQuery) -> Result<(Ve
     Ok((selection.ids(connection, within, order, query.limit.min(MAX_ROWS) as usize).await?, order))
 }
 
+pub async fn intact_call(connection: &mut SqliteConnection, id: CallId) -> Result<Option<Call>, Fault> {
+    let record = calls(connection, &[id], Order::OldestFirst).await?.pop();
+    Ok(record.filter(|record| !record.is_damaged).map(|record| record.call))
+}
+
 pub async fn unsettled(connection: &mut SqliteConnection) -> Result<Vec<Call>, Fault> {
     let selection = Selection::parse(connection, "status:asking,running").await?;
     let mut all: Vec<Call> = Vec::new();
@@ -149,13 +165,13 @@ pub async fn unsettled(connection: &mut SqliteConnection) -> Result<Vec<Call>, F
         if ids.is_empty() {
             return Ok(all);
         }
-        all.extend(calls(connection, &ids, Order::OldestFirst).await?);
+        all.extend(calls(connection, &ids, Order::OldestFirst).await?.into_iter().map(|record| record.call));
     }
 }
 
 /// As many of these calls as fit a reply, taken in the given order and returned oldest first.
-async fn calls(connection: &mut SqliteConnection, ids: &[CallId], order: Order) -> Result<Vec<Call>, Fault> {
-    const CALLS: &str = "SELECT body, definition FROM (
+async fn calls(connection: &mut SqliteConnection, ids: &[CallId], order: Order) -> Result<Vec<Record>, Fault> {
+    const CALLS: &str = "SELECT id, body, definition FROM (
             SELECT calls.id, definition, sum(octet_length(body) + ifnull(octet_length(definitions.json), 0))
                 OVER (ORDER BY calls.id * ?2 ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
             FROM json_each(?1) AS ids CROSS JOIN calls ON calls.id = ids.value
@@ -164,21 +180,42 @@ async fn calls(connection: &mut SqliteConnection, ids: &[CallId], order: Order) 
     let query =
         sqlx::query(CALLS).bind(serde_json::to_string(ids)?).bind(if order == Order::OldestFirst { 1 } else { -1 });
     let mut definitions: HashMap<i64, Option<Arc<Definition>>> = HashMap::new();
-    let mut calls = Vec::new();
+    let mut records = Vec::new();
     for row in query.bind(REPLY_BYTES as i64).fetch_all(&mut *connection).await? {
-        let mut call: Call = json::parse_bounded(row.try_get("body")?)?;
+        let call_id: CallId = row.try_get("id")?;
+        let mut call = parse_column::<Call>(&row, "body").filter(|call| call.id == call_id);
         if let Some(id) = row.try_get("definition")? {
             if let Entry::Vacant(place) = definitions.entry(id) {
-                let text = sqlx::query_scalar("SELECT json FROM definitions WHERE id = ?").bind(id);
-                let text: Option<String> = text.fetch_optional(&mut *connection).await?;
-                place.insert(text.as_deref().map(json::parse_bounded).transpose()?);
+                let find = sqlx::query("SELECT json FROM definitions WHERE id = ?").bind(id);
+                place.insert(find.fetch_optional(&mut *connection).await?.and_then(|row| parse_column(&row, "json")));
             }
-            call.definition = definitions[&id].clone();
+            call = call.zip(definitions[&id].clone()).map(|(call, it)| Call { definition: Some(it), ..call });
         }
-        calls.push(call);
+        records.push(match call {
+            Some(call) => Record { call, is_damaged: false },
+            None => Record { call: from_columns(connection, call_id).await?, is_damaged: true },
+        });
     }
-    calls.sort_by_key(|call| call.id);
-    Ok(calls)
+    records.sort_by_key(|record| record.call.id);
+    Ok(records)
+}
+
+fn parse_column<T: DeserializeOwned>(row: &SqliteRow, column: &str) -> Option<T> {
+    json::parse_bounded(row.try_get(column).ok()?).ok()
+}
+
+async fn from_columns(connection: &mut SqliteConnection, id: CallId) -> Result<Call, Fault> {
+    let row = sqlx::query(ROWS).bind(format!("[{id}]")).fetch_one(connection).await?;
+    let CallRow { started_at, duration_ms, origin, tool, caller, status, .. } = call_row(&row)?;
+    let uid = String::from_utf8_lossy(row.try_get("uid")?).into();
+    let error = Some(CallError { message: damage_notice(id), stack: None });
+    Ok(Call { id, uid, started_at, duration_ms, origin, tool, caller, status, error, ..Call::default() })
+}
+
+fn damage_notice(id: CallId) -> String {
+    format!(
+        "The stored record of call {id} is damaged, so its input and result are gone. `webmcp forget id:{id}` removes it."
+    )
 }
 
 fn call_row(row: &SqliteRow) -> Result<CallRow, Fault> {
@@ -191,8 +228,8 @@ fn call_row(row: &SqliteRow) -> Result<CallRow, Fault> {
         tool: row.try_get("name")?,
         caller: Caller { kind: named(row, "caller_kind")?, name: row.try_get("caller_name")? },
         status: named(row, "status")?,
-        input_preview: row.try_get("input_preview")?,
-        result_preview: row.try_get("result_preview")?,
+        input_preview: String::from_utf8_lossy(row.try_get("input_preview")?).into(),
+        result_preview: String::from_utf8_lossy(row.try_get("result_preview")?).into(),
         broke_schema: Mark::BrokeSchema.is_in(marks),
         navigated: Mark::Navigated.is_in(marks),
         awaits_person: Mark::AwaitsPerson.is_in(marks),

@@ -9,7 +9,7 @@ impl Store {
         let list = "SELECT name, json FROM saved_inputs WHERE origin = ? AND tool = ? ORDER BY name COLLATE nocase";
         let list = sqlx::query_as(list).bind(op.origin).bind(op.tool);
         self.run(async move |store| {
-            let rows: Vec<(String, String)> = list.fetch_all(&mut *store.reader().await?).await?;
+            let rows: Vec<(String, String)> = list.fetch_all(&mut *store.snapshot().await?).await?;
             rows.into_iter().map(|(name, text)| Ok(SavedInput { name, input: json::parse_bounded(&text)? })).collect()
         })
         .await

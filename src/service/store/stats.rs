@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use chrono::SecondsFormat;
-use sqlx::{Connection, QueryBuilder, Sqlite};
+use sqlx::{QueryBuilder, Sqlite};
 
 use super::Store;
 use super::database::Fault;
@@ -21,8 +21,7 @@ impl Store {
     pub async fn stats(&self, op: Stats) -> Result<Vec<ToolStats>> {
         let origins = op.origin.map(|typed| origin::candidates(&typed).unwrap_or(vec![typed]));
         self.run(async move |store| {
-            let mut connection = store.reader().await?;
-            let mut snapshot = connection.begin().await?;
+            let mut snapshot = store.snapshot().await?;
             let origins = origins.as_ref().map(serde_json::to_string).transpose()?;
             let in_scope = |mut sql: QueryBuilder<Sqlite>| {
                 sql.push(" FROM tools WHERE true");

@@ -286,7 +286,11 @@ ids?: Array<number> | null, format: ReportFormat,
  */
 path: string, keepSecrets?: boolean | null, };
 
-export type Exported = { calls: number, redactions: number, };
+export type Exported = { calls: number, redactions: number, 
+/**
+ * The calls that were left out, as their stored records cannot be read.
+ */
+damaged?: Array<number>, };
 
 export type Finding = { 
 /**
@@ -308,9 +312,15 @@ place: string, message: string, fix: string, };
 export type Finish = { id: number, };
 
 /**
- * Deletes the settled calls that match, and replies with their number.
+ * Deletes exactly the calls that a plan counted, and replies with their number.
  */
-export type Forget = { filter: string, };
+export type Forget = { plan: string, };
+
+export type ForgetPlan = { id: string, calls: number, 
+/**
+ * Every term of the filter is negated, so it matches nearly the whole log.
+ */
+onlyExcludes: boolean, };
 
 /**
  * A profile folder whose `DevToolsActivePort` file names a debugging port.
@@ -398,6 +408,10 @@ export type LogHealth = { path: string, bytes: number, calls: number,
  */
 unrecorded: number, 
 /**
+ * How many of those are still in memory, to be written when that is possible.
+ */
+waiting: number, 
+/**
  * Why the log cannot be used, and the way out.
  */
 fault: string | null, };
@@ -426,6 +440,11 @@ export type PageAction = "reveal" | "reload" | "close";
 export type PageState = "loading" | "ready" | "notResponding" | "crashed";
 
 export type Pages = Record<symbol, never>;
+
+/**
+ * Finds the settled calls that match, and deletes nothing yet.
+ */
+export type PlanForget = { filter: string, };
 
 /**
  * Ordered from the loosest to the strictest.
@@ -466,11 +485,11 @@ input?: JsonValue | null, page?: string | null, timeoutMs?: number | null, skipV
 /**
  * The reply to each request, for TypeScript.
  */
-export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: null, Quit: Array<string>, Open: Page, Demo: Page, Attach: Browser, Detach: Array<Browser>, Discover: Array<FoundBrowser>, Pages: Array<Page>, ActOnPage: null, Tools: Array<Tool>, Doctor: Array<Diagnosis>, Lint: Array<Finding>, Snapshot: number, DiffSnapshot: Array<ContractChange>, CheckInput: InputCheck, Example: JsonValue, Run: Call, Finish: Call, Cancel: null, Replay: Call, Rules: Array<Rule>, SetRule: Array<Rule>, Asks: Array<Call>, AnswerAsk: null, DenyAll: number, Log: Array<Call>, Rows: Array<CallRow>, Show: Call, Count: number, Forget: number, Stats: Array<ToolStats>, Complete: Array<Completion>, Compare: Comparison, GetSnippets: Snippets, SavedInputs: Array<SavedInput>, SaveInput: null, Export: Exported, Import: Imported, };
+export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: null, Quit: Array<string>, Open: Page, Demo: Page, Attach: Browser, Detach: Array<Browser>, Discover: Array<FoundBrowser>, Pages: Array<Page>, ActOnPage: null, Tools: Array<Tool>, Doctor: Array<Diagnosis>, Lint: Array<Finding>, Snapshot: number, DiffSnapshot: Array<ContractChange>, CheckInput: InputCheck, Example: JsonValue, Run: Call, Finish: Call, Cancel: null, Replay: Call, Rules: Array<Rule>, SetRule: Array<Rule>, Asks: Array<Call>, AnswerAsk: null, DenyAll: number, Log: Array<Call>, Rows: Array<CallRow>, Show: Call, Count: number, PlanForget: ForgetPlan, Forget: number, Stats: Array<ToolStats>, Complete: Array<Completion>, Compare: Comparison, GetSnippets: Snippets, SavedInputs: Array<SavedInput>, SaveInput: null, Export: Exported, Import: Imported, };
 
 export type ReportFormat = "html" | "md" | "json" | "jsonl" | "csv" | "evals";
 
-export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "Snapshot": Snapshot } | { "DiffSnapshot": DiffSnapshot } | { "CheckInput": CheckInput } | { "Example": Example } | { "Run": Run } | { "Finish": Finish } | { "Cancel": Cancel } | { "Replay": Replay } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import };
+export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "Snapshot": Snapshot } | { "DiffSnapshot": DiffSnapshot } | { "CheckInput": CheckInput } | { "Example": Example } | { "Run": Run } | { "Finish": Finish } | { "Cancel": Cancel } | { "Replay": Replay } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "PlanForget": PlanForget } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import };
 
 /**
  * Counters that grow when something changes; a client refetches what moved.
@@ -488,7 +507,7 @@ export type Rows = { filter: string, before?: number | null, after?: number | nu
 
 export type Rule = { origin: string, 
 /**
- * Makes it an exception for one tool.
+ * Makes it an exception for the tools that match: a name, or names with `*` and commas.
  */
 tool: string | null, policy: Policy, };
 
@@ -596,7 +615,11 @@ export type Status = { version: string, pid: number, home: string,
 /**
  * The folder of the service's own log.
  */
-serviceLog: string, browsers: Array<Browser>, clients: Array<ClientKind>, log: LogHealth, transfers: Array<Transfer>, };
+serviceLog: string, browsers: Array<Browser>, clients: Array<ClientKind>, log: LogHealth, 
+/**
+ * Why an edit of `rules.json` is not in force.
+ */
+rulesFault: string | null, transfers: Array<Transfer>, };
 
 export type StepReport = { tool: string, input: JsonValue, output: JsonValue, 
 /**

@@ -11,9 +11,10 @@ import { update, useLogFilter } from "../state/workbench";
 
 export function ForgetDialog(): ReactNode {
   const filter = useLogFilter();
-  const { data: calls, error } = useReply("Count", { filter });
+  // Counted once. The plan fixes which calls go, whatever arrives or ages while the dialog is open.
+  const { data: plan, error } = useReply("PlanForget", { filter: filter || "*" }, { gcTime: 0 });
   const forget = useMutation({
-    mutationFn: () => send("Forget", { filter: filter || "*" }),
+    mutationFn: (plan: string) => send("Forget", { plan }),
     onSuccess(deleted) {
       update(({ selection }) => ({
         dialog: null,
@@ -26,16 +27,16 @@ export function ForgetDialog(): ReactNode {
   return (
     <Dialog
       title="Delete calls from the log?"
-      onSubmit={forget.mutate}
+      onSubmit={() => plan && forget.mutate(plan.id)}
       action={
-        <Button type="submit" look="danger" disabled={!calls} busy={forget.isPending}>
-          Delete {calls !== undefined && count(calls, "call")}
+        <Button type="submit" look="danger" disabled={!plan?.calls} busy={forget.isPending}>
+          Delete {plan && count(plan.calls, "call")}
         </Button>
       }
     >
       <p className="prose">
-        This deletes every call{filter ? " that matches " : " in the log"}
-        {filter && <code>{filter}</code>}. It cannot be undone.
+        This deletes every settled call{filter ? " that matches " : " in the log"}
+        {filter && <code>{filter}</code>} as of now. It cannot be undone.
       </p>
       <Failure error={error ?? forget.error} />
     </Dialog>

@@ -4,7 +4,7 @@ import { send } from "../api/service";
 import type { Export, ReportFormat } from "../api/types";
 import { count } from "../format";
 import { usePreferences } from "../state/preferences";
-import { attempt, tell } from "../state/toasts";
+import { attempt, complain, tell } from "../state/toasts";
 import { closeDialog } from "../state/workbench";
 
 /** How many exports and imports this window waits for. */
@@ -25,11 +25,12 @@ export async function exportCalls(request: Omit<Export, "path">): Promise<void> 
   });
   if (!path) return;
   closeDialog();
-  const { calls, redactions } = await track(send("Export", { ...request, path }));
+  const { calls, redactions, damaged } = await track(send("Export", { ...request, path }));
   if (request.format === "evals") usePreferences.setState({ suitePath: path });
   tell(
     `Saved ${count(calls, "call")} to ${fileName(path)}${redactions > 0 ? `, with ${count(redactions, "secret")} redacted` : ""}`,
   );
+  if (damaged) complain(`The report leaves out damaged calls. The filter id:${damaged.join()} lists them.`);
 }
 
 export const saveAsTest = (ids: number[]): void => attempt(exportCalls({ filter: "", ids, format: "evals" }));

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::document::{define, parse_if_text};
-use super::{Command, Entry, Model, Via};
+use super::{Command, Effect, Entry, Model, Via};
 use crate::api::{CallError, CallId, Change, Definition, PageEvent, SourceLine};
 use crate::service::cdp::notice::{Invocation, Notice, Outcome};
 use crate::service::cdp::probe;
@@ -40,6 +40,10 @@ impl Model {
         let frame = self.frames.get_mut(frame_id)?;
         let (_, change) = frame.document.put(declared, via, self.pages.get(&frame.page)?.loading)?;
         let (session, document) = (frame.session.clone(), frame.document.id.clone());
+        // Under a wildcard rule, a closed gate holds each new tool until it is told that the tool is open.
+        if frame.context.as_ref().and_then(|context| context.gate.as_ref()).is_some_and(|gate| gate.closed) {
+            self.effects.push(Effect::SyncGates { page: frame.page.clone() });
+        }
         if change == Some(Change::Changed) {
             self.notify(Notice::ToolChanged { document, tool: tool.clone() });
         }

@@ -12,7 +12,7 @@ use super::Store;
 use crate::api::*;
 
 async fn open(folder: &TempDir) -> Store {
-    Store::open(folder.path().join("calls.sqlite"), || {}).await
+    Store::open(&crate::home::Home::at(folder.path()).unwrap(), || {}).await
 }
 
 async fn fresh() -> (TempDir, Store) {
@@ -48,5 +48,6 @@ async fn ids(store: &Store, filter: &str) -> Vec<CallId> {
 }
 
 async fn forget(store: &Store, filter: &str) -> Result<u64> {
-    store.forget(Forget { filter: filter.into() }).await
+    let plan = store.plan_forget(PlanForget { filter: filter.into() }).await?;
+    store.forget(Forget { plan: plan.id }).await
 }

@@ -19,6 +19,83 @@ async fn a_call_is_one_row_that_outlives_a_restart_and_is_lost_if_unsettled() {
 }
 
 #[tokio::test]
+async fn an_amendment_changes_a_stored_call_and_revives_no_forgotten_one() {
+    let (_folder, store) = fresh().await;
+    let calls = [(); 2].map(|()| record(&store, |call| call.status = CallStatus::Canceled));
+    forget(&store, "id:2").await.unwrap();
+    for call in calls {
+        store.amend(call.id, |call| call.output = "late".into()).await.unwrap();
+    }
+    assert_eq!((ids(&store, "late").await, ids(&store, "").await), (vec![1], vec![1]));
+}
+
+#[tokio::test]
+async fn a_list_never_holds_a_call_that_settled_out_of_its_filter() {
+    let (_folder, store) = fresh().await;
+    let burst = async {
+        for _ in 0..150 {
+            let running = record(&store, |call| call.status = CallStatus::Running);
+            store.flush().await;
+            store.record(Arc::new(Call { status: CallStatus::Ok, ..running }));
+            store.flush().await;
+        }
+    };
+    let list = async || loop {
+        assert!(store.rows(query("-status:ok")).await.unwrap().iter().all(|row| row.status != CallStatus::Ok));
+        assert!(store.log(query("-status:ok")).await.unwrap().iter().all(|call| call.status != CallStatus::Ok));
+    };
+    tokio::select! {
+        () = burst => {}
+        _ = futures::future::join3(list(), list(), list()) => {}
+    }
+}
+
+#[tokio::test]
+async fn forgetting_deletes_exactly_the_calls_that_were_counted() {
+    let (_folder, store) = fresh().await;
+    record(&store, |_| {});
+    let running = record(&store, |call| call.status = CallStatus::Running);
+    let plan = store.plan_forget(PlanForget { filter: "*".into() }).await.unwrap();
+    store.record(Arc::new(Call { status: CallStatus::Ok, ..running }));
+    record(&store, |_| {});
+    assert_eq!((plan.calls, store.forget(Forget { plan: plan.id }).await.unwrap()), (1, 1));
+    assert_eq!(ids(&store, "").await, [2, 3]);
+    assert!(store.forget(Forget { plan: "of an earlier service".into() }).await.is_err());
+}
+
+#[tokio::test]
+async fn forgetting_during_an_export_leaves_no_trace_once_it_returns() {
+    let (folder, store) = fresh().await;
+    record(&store, |call| call.input = json!({ "word": "qzqzqzqz" }));
+    let (has_begun, (resume, resumed)) = (Arc::new(tokio::sync::Notify::new()), std::sync::mpsc::channel());
+    let (exporter, begun) = (store.clone(), has_begun.clone());
+    let export = tokio::spawn(super::super::run_on_thread(async move || {
+        let visit = move |_, _| {
+            begun.notify_one();
+            resumed.recv().context("resume")
+        };
+        exporter.each("", None, visit).await
+    }));
+    has_begun.notified().await;
+    let finish_export = async {
+        // It fails only once the deletion is waiting for the export.
+        while store.0.exports.try_read().is_ok() {
+            tokio::task::yield_now().await;
+        }
+        assert!(is_on_disk(&folder, "zqzqzqz"));
+        resume.send(()).unwrap();
+    };
+    assert_eq!(tokio::join!(forget(&store, "*"), finish_export).0, Ok(1));
+    assert!(!is_on_disk(&folder, "zqzqzqz"));
+    export.await.unwrap().unwrap();
+}
+
+fn is_on_disk(folder: &TempDir, text: &str) -> bool {
+    let mut files = std::fs::read_dir(folder.path()).unwrap().map(|file| std::fs::read(file.unwrap().path()).unwrap());
+    files.any(|bytes| memchr::memmem::find(&bytes, text.as_bytes()).is_some())
+}
+
+#[tokio::test]
 async fn large_calls_come_a_few_at_a_time_from_the_end_that_was_asked_for() {
     let (_folder, store) = fresh().await;
     for _ in 0..3 {
@@ -44,10 +121,7 @@ async fn forgetting_spares_unsettled_calls_leaves_no_trace_and_reuses_no_id() {
     assert_eq!(forget(&store, "id:2..11").await.unwrap(), 10);
     assert_eq!(forget(&store, "*").await.unwrap(), 10);
     assert_eq!(ids(&store, "").await, [1]);
-    for file in std::fs::read_dir(folder.path()).unwrap() {
-        let bytes = String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).into_owned();
-        assert!(!bytes.contains("zqzqzqz") && !bytes.contains("yzzy"));
-    }
+    assert!(!is_on_disk(&folder, "zqzqzqz") && !is_on_disk(&folder, "yzzy"));
     store.close().await;
     assert_eq!(open(&folder).await.next_id(), 22);
 }
@@ -94,7 +168,7 @@ async fn traffic_is_this_machines_calls_under_one_definition() {
     let seen: Vec<_> = traffic.iter().map(|sample| (sample.id, sample.output_chars, sample.returned_nothing)).collect();
     assert_eq!(seen, [(4, 0, true), (1, 5, false)]);
     let stored = sqlx::query_scalar::<_, i64>("SELECT count(*) FROM definitions");
-    assert_eq!(stored.fetch_one(&mut *store.reader().await.unwrap()).await.unwrap(), 2);
+    assert_eq!(stored.fetch_one(&mut *store.snapshot().await.unwrap()).await.unwrap(), 2);
 }
 
 #[tokio::test]

@@ -25,7 +25,7 @@ const FILTERS: [&str; 16] = [
 /// How many instructions SQLite runs to find the first page of each filter.
 async fn work(store: &Store) -> Vec<u64> {
     store.flush().await;
-    let mut connection = store.reader().await.unwrap();
+    let mut connection = store.snapshot().await.unwrap();
     let steps = Arc::new(AtomicU64::new(0));
     let counter = steps.clone();
     connection
