@@ -9,7 +9,7 @@ use std::time::Duration;
 use parking_lot::{Mutex, RwLock};
 use tokio::sync::Notify;
 
-use self::table::Table;
+pub use self::table::Table;
 use super::gate::{FrameOrigins, Gate, GateRules};
 use crate::api::{Context, Error, Policy, Result, Rule};
 
@@ -55,6 +55,13 @@ impl Rules {
         *self.last_read.lock() = LastRead { text: Ok(Some(text)), fault: None };
         *self.table.write() = table;
         Ok(())
+    }
+
+    /// The rules as they would be with this one, which is neither saved nor put in force.
+    #[expect(dead_code)]
+    pub fn with(&self, Rule { origin, tool, policy }: Rule) -> Result<Table> {
+        let mut table = self.table.read().clone();
+        table.set(origin, tool, Some(policy)).map(|_| table)
     }
 
     /// Why an edit by hand is not in force.
