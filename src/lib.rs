@@ -3,9 +3,11 @@
 pub mod api;
 pub mod cli;
 pub mod client;
+mod content;
 pub mod contract;
 pub mod diff;
 mod file;
+mod hidden;
 pub mod home;
 pub mod json;
 pub mod link;

@@ -1,5 +1,6 @@
 //! What could turn an agent against its user, or expose the user's secrets.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::{Regex, RegexBuilder};
@@ -8,11 +9,9 @@ use serde_json::Value;
 use super::Notes;
 use super::catalog::*;
 use crate::api::ToolKind;
+use crate::hidden;
 use crate::schema::{Shape, pointer};
 use crate::text::{clip, words};
-
-static INVISIBLE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"[\p{Default_Ignorable_Code_Point}\p{Cc}--\t\n\r]+").expect("it is valid"));
 
 static INJECTION: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
@@ -113,9 +112,8 @@ fn check_texts(notes: &mut Notes, value: &Value, place: &dyn Fn() -> String) {
 }
 
 fn check_text(notes: &mut Notes, text: &str, place: &dyn Fn() -> String) {
-    let hidden =
-        INVISIBLE.find_iter(text).filter(|run| !is_typography(&text[..run.start()], run.as_str(), &text[run.end()..]));
-    let hidden: Vec<char> = hidden.flat_map(|run| run.as_str().chars()).collect();
+    let runs = hidden::runs(text).filter(|run| !is_typography(text, run));
+    let hidden: Vec<char> = runs.flat_map(|run| text[run].chars()).collect();
     if let Some(&first) = hidden.first() {
         // Each tag character mirrors an ASCII one.
         let spelt =
@@ -141,10 +139,10 @@ fn check_text(notes: &mut Notes, text: &str, place: &dyn Fn() -> String) {
     }
 }
 
-/// Emoji, flags, hyphenation and many scripts need a few invisible characters.
-fn is_typography(before: &str, run: &str, after: &str) -> bool {
-    let is_flag = before.ends_with('🏴') && run.ends_with('\u{e007f}') && run.chars().count() <= 7;
-    let joins = |c| matches!(c, '\u{200b}'..='\u{200f}' | '\u{61c}' | '\u{fe0e}' | '\u{fe0f}');
-    let beside_script = before.ends_with(|c: char| !c.is_ascii()) || after.starts_with(|c: char| !c.is_ascii());
-    is_flag || run == "\u{ad}" || beside_script && run.chars().count() <= 2 && run.chars().all(joins)
+/// Flags, hyphenation, word breaks and right-to-left scripts need a few invisible characters.
+fn is_typography(text: &str, run: &Range<usize>) -> bool {
+    let marks = &text[run.clone()];
+    let is_flag = text[..run.start].ends_with('🏴') && marks.ends_with('\u{e007f}') && marks.chars().count() <= 7;
+    let is_mark = |letter| matches!(letter, '\u{200b}'..='\u{200f}' | '\u{61c}');
+    is_flag || marks == "\u{ad}" || hidden::is_script_mark(text, run, is_mark)
 }

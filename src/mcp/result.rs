@@ -3,10 +3,11 @@
 use base64::Engine;
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::fixed::{CALL, LIST};
 use crate::api::{Call, CallStatus, Error, ErrorCode};
+use crate::content::Content;
 
 /// The official client hangs up on a message of over 10 MiB.
 const LARGEST_RESULT: usize = 9 << 20;
@@ -58,20 +59,21 @@ pub fn of_error(tool: &str, error: &Error) -> CallToolResult {
 
 /// Content blocks pass through, a string becomes text, and any other value its JSON.
 fn of_output(output: Value) -> CallToolResult {
-    let blocks = output["content"].as_array().and_then(|blocks| blocks.iter().map(block).collect::<Option<Vec<_>>>());
-    match (output, blocks) {
-        (Value::Object(mut fields), Some(mut blocks)) if !blocks.is_empty() => {
-            fields.retain(|name, _| !["content", "isError", "_meta"].contains(&name.as_str()));
-            let has_structured = fields.get("structuredContent").is_some_and(Value::is_object);
-            let structured = if has_structured { fields.shift_remove("structuredContent") } else { None };
-            blocks.extend((!fields.is_empty()).then(|| ContentBlock::text(Value::from(fields).to_string())));
-            let mut result = CallToolResult::success(blocks);
-            result.structured_content = structured;
-            result
-        }
-        (Value::String(text), _) => CallToolResult::success(vec![ContentBlock::text(text)]),
-        (output, _) => CallToolResult::success(vec![ContentBlock::text(output.to_string())]),
-    }
+    let passed = Content::of(&output).filter(|content| !content.blocks.is_empty()).and_then(|content| {
+        let mut blocks = content.blocks.iter().map(block).collect::<Option<Vec<_>>>()?;
+        let others = content.other_fields().filter(|(name, _)| *name != "_meta");
+        let mut fields: Map<_, _> = others.map(|(name, field)| (name.clone(), field.clone())).collect();
+        let has_structured = fields.get("structuredContent").is_some_and(Value::is_object);
+        let structured = if has_structured { fields.shift_remove("structuredContent") } else { None };
+        blocks.extend((!fields.is_empty()).then(|| ContentBlock::text(Value::from(fields).to_string())));
+        let mut result = CallToolResult::success(blocks);
+        result.structured_content = structured;
+        Some(result)
+    });
+    passed.unwrap_or_else(|| {
+        let text = if let Value::String(text) = output { text } else { output.to_string() };
+        CallToolResult::success(vec![ContentBlock::text(text)])
+    })
 }
 
 /// None for a block that would make a client refuse the whole result.

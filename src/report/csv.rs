@@ -5,10 +5,11 @@ use std::io::{self, Write};
 use chrono::SecondsFormat;
 use serde_json::Value;
 
-use super::text::{clip, visible};
 use super::{Format, Summary};
 use crate::api::Call;
+use crate::hidden::visible;
 use crate::json::name_of;
+use crate::text::clip;
 
 /// A spreadsheet's cell holds 32,767 UTF-16 units.
 const CELL_UNITS: usize = 32_000;
@@ -64,7 +65,7 @@ fn json(value: &Value) -> String {
 
 /// Text that no spreadsheet takes for a formula.
 fn cell(text: &str) -> String {
-    let mut text = visible(&clip(text, CELL_UNITS));
+    let mut text = visible(&clip(text, CELL_UNITS)).into_owned();
     if text.encode_utf16().count() > CELL_UNITS + 1 {
         text = clip(&text, CELL_UNITS / 2).into_owned();
     }

@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 use std::io::{self, Write};
 
-use super::text::{self, clip, duration, visible};
+use super::text::{self, clip, duration};
 use super::{Format, Summary};
 use crate::api::{Call, CallId, CallStatus};
+use crate::hidden::visible;
 use crate::json::name_of;
 
 const MAX_CALLS: usize = 25;
@@ -71,7 +72,7 @@ fn details(call: &Call) -> String {
         details += &format!("- {}\n", if call.conversion.as_ref() == Some(&note) { code(&note) } else { note });
     }
     for (heading, text) in text::sections(call) {
-        let text = visible(&clip(&text, SECTION_CHARS));
+        let text = visible(&clip(&text, SECTION_CHARS)).into_owned();
         let (text, fence) = (clip(&text, SECTION_CHARS + 1), fence(&text, 3));
         details += &format!("\n{heading}:\n\n{fence}\n{text}\n{fence}\n");
     }
@@ -80,7 +81,7 @@ fn details(call: &Call) -> String {
 
 /// A page's words are always set as code, in which no markup, link or mention takes effect.
 fn code(text: &str) -> String {
-    let text = visible(&clip(text, 200)).replace(['\n', '\t'], " ");
+    let text = visible(&clip(text, 200)).replace(['\r', '\n', '\t'], " ");
     let (text, fence) = (clip(&text, 120), fence(&text, 1));
     let space = if text.contains('`') || text.is_empty() { " " } else { "" };
     format!("{fence}{space}{text}{space}{fence}")

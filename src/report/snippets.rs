@@ -1,10 +1,9 @@
 //! A logged call as code that repeats it.
 
-use std::fmt::Write;
-
 use serde_json::Value;
 
 use crate::api::{Call, Snippets};
+use crate::hidden::visible;
 
 pub fn snippets(call: &Call) -> Snippets {
     Snippets { command: command(call), console: console(call) }
@@ -44,13 +43,5 @@ fn console(call: &Call) -> String {
 
 /// JSON with nothing in it that is invisible or that reorders the text around it.
 fn literal(value: &Value) -> String {
-    let mut text = String::new();
-    for letter in value.to_string().chars() {
-        if super::text::is_hidden(letter) {
-            _ = write!(text, "\\u{:04x}", letter as u32);
-        } else {
-            text.push(letter);
-        }
-    }
-    text
+    visible(&value.to_string()).into_owned()
 }

@@ -140,7 +140,7 @@ fn a_suite_has_a_case_for_each_page_and_expects_only_what_repeats() {
 fn a_command_passes_hostile_text_to_the_shell_as_it_is() {
     let input = json!({ "text": "it's $(x) `y` \u{1b}\u{202e}\n" });
     let command = snippets(&Call { tool: "--force; x".into(), ..call(input.clone()) }).command;
-    assert!(!command.contains(text::is_hidden));
+    assert!(!command.contains(crate::hidden::is_hidden));
     let words = shlex::split(&command).unwrap();
     assert_eq!(words[..5], ["webmcp", "call", "--origin=https://a.test", "--", "--force; x"]);
     assert_eq!(crate::json::parse::<Value>(&words[5]).unwrap(), input);

@@ -20,24 +20,6 @@ pub fn preview(value: &Value) -> String {
     clip(&String::from_utf8_lossy(&start.get_ref()[..start.position() as usize]), PREVIEW_CHARS).into_owned()
 }
 
-/// Control characters, and those that change the direction of text.
-pub fn is_hidden(letter: char) -> bool {
-    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// Spells out the hidden characters other than line breaks and tabs.
-pub fn visible(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for letter in text.chars() {
-        if is_hidden(letter) && !matches!(letter, '\n' | '\t') {
-            shown.extend(letter.escape_unicode());
-        } else {
-            shown.push(letter);
-        }
-    }
-    shown
-}
-
 /// "1 tool", "2 tools".
 pub fn count(number: impl std::fmt::Display, noun: &str) -> String {
     let number = number.to_string();

@@ -5,11 +5,11 @@ use serde_json::Value;
 use super::matcher::{corrected, matches};
 use crate::api::{Call, CallStatus, StepReport};
 use crate::text::clip;
-use crate::{diff, json};
+use crate::{content, diff, json};
 
 pub fn judge(call: Call, expected: Option<&Value>) -> StepReport {
     let output = &call.output;
-    let text = text_of(output);
+    let text = content::text(output);
     let inner = text.as_deref().map(|text| json::parse(text).unwrap_or_else(|_| Value::from(text)));
     let is_expected =
         expected.map(|expected| [Some(output), inner.as_ref()].into_iter().flatten().any(|v| matches(expected, v)));
@@ -35,16 +35,10 @@ pub fn judge(call: Call, expected: Option<&Value>) -> StepReport {
 
 /// What a result says, if it reports a failure in one of the usual ways.
 fn refusal(output: &Value) -> Option<String> {
-    let text = output.as_str().map(str::to_owned).or_else(|| text_of(output));
+    let text = output.as_str().map(str::to_owned).or_else(|| content::text(output));
     let says_error =
         text.filter(|text| text.trim_start().get(..5).is_some_and(|start| start.eq_ignore_ascii_case("error")));
-    let flagged = output["isError"] == true || output["success"] == false;
+    let flagged = content::is_error(output) || output["success"] == false;
     let error = output["error"].as_str().filter(|error| !error.is_empty());
     error.map(str::to_owned).or(says_error).or_else(|| flagged.then(|| output.to_string()))
-}
-
-/// The text in MCP content blocks.
-fn text_of(output: &Value) -> Option<String> {
-    let texts: Vec<_> = output["content"].as_array()?.iter().filter_map(|block| block["text"].as_str()).collect();
-    (!texts.is_empty()).then(|| texts.join("\n"))
 }

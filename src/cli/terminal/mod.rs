@@ -53,7 +53,7 @@ pub fn print_json_line(value: &(impl Serialize + ?Sized)) {
 
 /// Prints a file's worth of text. It keeps its tabs and line ends, and JSON keeps its meaning.
 pub fn print_document(document: &str) {
-    write_stdout(|| std::io::stdout().write_all(escape_document(document).as_bytes()));
+    write_stdout(|| std::io::stdout().write_all(crate::hidden::visible(document).as_bytes()));
 }
 
 fn write_stdout(write: impl FnOnce() -> std::io::Result<()>) {

@@ -1,10 +1,10 @@
 //! Styled text that is safe to print, whoever wrote its words.
 
-use std::borrow::Cow;
-
 use anstyle::{AnsiColor, Style};
 use textwrap::WordSplitter::NoHyphenation;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use crate::hidden::{visible, visible_line};
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -28,7 +28,7 @@ impl Text {
 
     pub fn styled(mut self, style: Style, words: impl AsRef<str>) -> Self {
         if !words.as_ref().is_empty() {
-            self.0.push((style, escape(words.as_ref(), |_| false).into_owned()));
+            self.0.push((style, visible_line(words.as_ref())));
         }
         self
     }
@@ -66,7 +66,7 @@ impl Text {
         let wrapped = super::width().map(|width| {
             // An address or an option stays in one piece, ready to be copied.
             let options = textwrap::Options::new(width.min(120).saturating_sub(indent).max(20));
-            textwrap::fill(&escape_document(words), options.break_words(false).word_splitter(NoHyphenation))
+            textwrap::fill(&visible(words), options.break_words(false).word_splitter(NoHyphenation))
         });
         self.then(Self::new().lines(style, wrapped.as_deref().unwrap_or(words)).indent(indent))
     }
@@ -134,32 +134,6 @@ impl From<&str> for Text {
     }
 }
 
-pub(super) fn escape_document(document: &str) -> Cow<'_, str> {
-    escape(document, |rest| rest.starts_with(['\n', '\t']) || rest.starts_with("\r\n"))
-}
-
-/// Spells out, as JSON would, each character that steers a terminal, reorders text or hides it.
-fn escape(words: &str, keep: impl Fn(&str) -> bool) -> Cow<'_, str> {
-    let (mut escaped, mut copied) = (String::new(), 0);
-    for (at, found) in words.match_indices(is_unsafe).filter(|(at, _)| !keep(&words[*at..])) {
-        escaped += &words[copied..at];
-        match found {
-            "\n" => escaped += "\\n",
-            "\t" => escaped += "\\t",
-            _ => escaped.extend(found.encode_utf16().map(|unit| format!("\\u{unit:04x}"))),
-        }
-        copied = at + found.len();
-    }
-    if copied == 0 { words.into() } else { (escaped + &words[copied..]).into() }
-}
-
-fn is_unsafe(character: char) -> bool {
-    let reorders =
-        matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let hides = matches!(character, '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{e0000}'..='\u{e007f}');
-    character.is_control() || reorders || hides
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -167,6 +141,10 @@ mod tests {
     use super::*;
 
     const HOSTILE: &str = "([\\x00-\\x20\\x7f-\\x9f\u{202a}-\u{202e}\u{2066}-\u{2069}\u{e0041}]|\\PC){0,40}";
+
+    fn is_unsafe(letter: char) -> bool {
+        letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0041}')
+    }
 
     proptest! {
         #![proptest_config(crate::seeded())]
@@ -181,7 +159,7 @@ mod tests {
         #[test]
         fn escaped_json_means_the_same(words in HOSTILE) {
             let json = serde_json::to_string(&words).unwrap();
-            let escaped = escape_document(&json);
+            let escaped = visible(&json);
             prop_assert!(!escaped.contains(is_unsafe));
             prop_assert_eq!(crate::json::parse::<String>(&escaped).unwrap(), words);
         }

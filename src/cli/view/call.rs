@@ -4,6 +4,7 @@ use serde_json::Value;
 use super::{caller, duration, field, section, value, words};
 use crate::api::{Call, CallRow, CallStatus};
 use crate::cli::terminal::{BLUE, BOLD, DIM, GREEN, MAGENTA, PLAIN, RED, Table, Text, YELLOW};
+use crate::content::Content;
 use crate::report::text;
 
 pub fn row_table() -> Table {
@@ -60,18 +61,12 @@ fn remarks(call: &Call) -> Text {
 
 /// What the tool returned: text as text, and anything else as JSON.
 pub fn result(call: &Call) -> Text {
-    let only_text = call.output["content"].as_array().filter(|blocks| {
-        let has_more = |key: &String| key != "content" && key != "isError";
-        let alone = call.output.as_object().is_some_and(|fields| !fields.keys().any(has_more));
-        alone && !blocks.is_empty() && blocks.iter().all(|block| block["type"] == "text" && block["text"].is_string())
-    });
+    let only_text = Content::of(&call.output)
+        .filter(|content| !content.blocks.is_empty() && content.is_all_text() && content.other_fields().count() == 0);
     match (&call.output, only_text) {
         (Value::Null, _) if call.status != CallStatus::Ok => Text::new(),
         (Value::String(text), _) => Text::new().lines(PLAIN, text),
-        (_, Some(blocks)) => blocks
-            .iter()
-            .filter_map(|block| block["text"].as_str())
-            .fold(Text::new(), |all, text| all.lines(PLAIN, text)),
+        (_, Some(content)) => content.texts().map(|text| Text::new().lines(PLAIN, text)).collect(),
         (output, None) => value(output),
     }
 }

@@ -8,9 +8,10 @@ use std::path::Path;
 use askama::Template;
 use sha2::{Digest, Sha256};
 
-use super::text::{self, clip, count, duration, visible};
+use super::text::{self, clip, count, duration};
 use super::{Format, Summary, Timings};
 use crate::api::{Call, Definition, VERSION};
+use crate::hidden::visible;
 use crate::json::name_of;
 
 /// A browser lays out a longer value too slowly.
@@ -88,7 +89,7 @@ impl Format for Html {
 
 fn shown(text: &str) -> String {
     match clip(text, VALUE_CHARS) {
-        start if start == text => visible(text),
+        start if start == text => visible(text).into_owned(),
         start => format!("{}\n\nThe whole is {} bytes, and is in a JSON report.", visible(&start), text.len()),
     }
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::Desk;
 use super::activity::milliseconds;
 use crate::api::{CallError, CallId, CallStatus, Cut, CutReason, MAX_OUTPUT_BYTES, Verdict};
+use crate::content::{self, Content};
 use crate::json;
 use crate::service::cdp::{Outcome, Release, Returned};
 
@@ -40,10 +41,9 @@ impl Desk<'_> {
     /// Settles a call with what its tool returned, which may itself say that it is an error.
     pub(super) fn succeed(&mut self, id: CallId, output: Value) -> Option<()> {
         let live = self.table.live.get_mut(&id)?;
-        let error = (output["isError"] == true).then(|| CallError { message: error_text(&output), stack: None });
+        let error = content::is_error(&output).then(|| CallError { message: error_text(&output), stack: None });
         if let Some(compiled) = live.compiled.as_ref().filter(|_| error.is_none() && !live.call.navigated) {
-            live.edit().output_problems =
-                compiled.check_output(output.get("structuredContent").unwrap_or(&output)).unwrap_or_default();
+            live.edit().output_problems = compiled.check_output(content::structured(&output)).unwrap_or_default();
         }
         let call = live.edit();
         (call.output, call.cut) = within_limit(output);
@@ -115,8 +115,8 @@ fn within_limit(output: Value) -> (Value, Option<Cut>) {
 
 /// The words of a result that has `isError`.
 fn error_text(output: &Value) -> String {
-    let blocks = output["content"].as_array().into_iter().flatten().map(|block| &block["text"]);
-    let texts: Vec<_> = blocks.chain([&output["error"], &output["message"]]).filter_map(Value::as_str).collect();
+    let blocks = Content::of(output).into_iter().flat_map(|content| content.texts());
+    let texts: Vec<_> = blocks.chain(output["error"].as_str()).chain(output["message"].as_str()).collect();
     if texts.is_empty() { "The tool returned isError.".into() } else { texts.join("\n") }
 }
 

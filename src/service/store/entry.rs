@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::words;
 use crate::api::{Call, CallError, CallId, CallStatus, CallerKind, Definition};
+use crate::content::Content;
 use crate::report::text::{PREVIEW_CHARS, clip, preview};
 
 /// What `is:` asks about. The numbers are stored, as bits.
@@ -70,7 +71,10 @@ impl Entry {
         let result_preview = match &call.error {
             Some(error) => clip(&error.message, PREVIEW_CHARS).into_owned(),
             None if call.output.is_null() => String::new(),
-            None => preview(texts(&call.output).and_then(|mut texts| texts.next()).unwrap_or(&call.output)),
+            None => match texts(&call.output).and_then(|mut texts| texts.next()) {
+                Some(text) => clip(text, PREVIEW_CHARS).into_owned(),
+                None => preview(&call.output),
+            },
         };
         Self {
             id: call.id,
@@ -102,16 +106,15 @@ fn pace(duration: f64) -> u64 {
     steps.find(|step| duration <= *step as f64).unwrap_or(1 << 50)
 }
 
-/// The texts of a result made of MCP content blocks.
-fn texts(output: &Value) -> Option<impl Iterator<Item = &Value>> {
-    let blocks = output.get("content")?.as_array()?;
-    blocks.iter().all(|block| block["type"] == "text").then(|| blocks.iter().map(|block| &block["text"]))
+/// The texts of a result that is made of text blocks alone.
+fn texts(output: &Value) -> Option<impl Iterator<Item = &str>> {
+    Content::of(output).filter(Content::is_all_text).map(|content| content.texts())
 }
 
 /// How much an agent has to read; 0 if the tool returned nothing.
 fn output_chars(output: &Value) -> usize {
     match (output, texts(output)) {
-        (_, Some(texts)) => texts.map(output_chars).sum(),
+        (_, Some(texts)) => texts.map(|text| text.chars().count()).sum(),
         (Value::Null, _) => 0,
         // The browser's words for `undefined` and for the empty string.
         (Value::String(text), _) if text == "undefined" || text == "Operation succeeded" => 0,
