@@ -37,11 +37,12 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # A .deb needs a C library as new as the one it was built with, so it is built on an old one.
-          - { os: ubuntu-22.04, file: deb/*.deb }
+          # A .deb needs a C library as new as the one it was built with, so it is built in Debian 12.
+          - { os: ubuntu-24.04, container: "rust:1.95-bookworm", file: deb/*.deb }
           - { os: macos-15, file: dmg/*.dmg }
           - { os: windows-2025, file: nsis/*.exe }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
@@ -56,6 +57,8 @@ jobs:
           name: webmcp-inspector-${{ runner.os }}
           path: target/release/bundle/${{ matrix.file }}
           if-no-files-found: error
+      - if: matrix.container
+        run: apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium
       - name: Run a tool of the demo with the built CLI
         run: |
           target/release/webmcp demo --headless

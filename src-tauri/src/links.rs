@@ -1,7 +1,7 @@
 //! Deep links, however they arrive.
 
 use clap::Parser;
-use tauri::{AppHandle, Manager};
+use tauri::{AppHandle, Manager, Url};
 use tauri_plugin_deep_link::DeepLinkExt;
 use webmcp::api::Result;
 use webmcp::link::Link;
@@ -31,7 +31,10 @@ pub fn listen(app: &AppHandle, arguments: Arguments) {
     if cfg!(target_os = "macos") {
         // Elsewhere a link is an argument.
         let (links, app) = (app.deep_link(), app.clone());
-        links.on_open_url(move |event| follow(&app, event.urls().first().map(|url| url.as_str().parse())));
+        let follow_first = move |urls: Vec<Url>| follow(&app, urls.first().map(|url| url.as_str().parse()));
+        // A link that started the app has arrived before we could listen.
+        links.get_current().ok().flatten().map(&follow_first);
+        links.on_open_url(move |event| follow_first(event.urls()));
     } else if std::env::var_os("WEBMCP_HOME").is_none() {
         // A link cannot name a data folder, so only the default one takes them.
         handler::claim(app);

@@ -5,6 +5,7 @@
 mod connection;
 mod handler;
 mod links;
+mod menu;
 mod signals;
 mod window;
 
@@ -35,9 +36,11 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> Result<()> {
+    #[cfg(target_os = "linux")]
+    check_display()?;
     let home = Home::from_env()?;
     let mut context = tauri::generate_context!();
-    // The identifier is what keeps the window single, and each data folder has a window of its own.
+    // The single-instance plugin allows one window for each identifier, and each data folder needs its own.
     context.config_mut().identifier += &format!(".home{}", home.fingerprint());
 
     let app = tauri::Builder::default()
@@ -57,6 +60,9 @@ fn run(arguments: Arguments) -> Result<()> {
         ])
         .setup(move |app| {
             window::open(app, &home)?;
+            if cfg!(target_os = "macos") {
+                menu::install(app.handle())?;
+            }
             links::listen(app.handle(), arguments);
             Ok(())
         })
@@ -67,11 +73,30 @@ fn run(arguments: Arguments) -> Result<()> {
         match event {
             RunEvent::WindowEvent { event: WindowEvent::CloseRequested { api, .. }, .. } => api.prevent_close(),
             RunEvent::ExitRequested { code: None, api, .. } if !app.webview_windows().is_empty() => api.prevent_exit(),
+            // Quit in the Dock and logging out cannot be held back, but the browsers can still be released.
+            RunEvent::Exit if cfg!(target_os = "macos") => {
+                return drop(tauri::async_runtime::block_on(window::release_browsers(app, true)));
+            }
             _ => return,
         }
         tauri::async_runtime::spawn(window::quit(app.clone(), false));
     });
     Ok(())
+}
+
+/// Tauri would panic.
+#[cfg(target_os = "linux")]
+fn check_display() -> Result<()> {
+    gtk::init().map_err(|_| {
+        let named = ["WAYLAND_DISPLAY", "DISPLAY"].into_iter().find_map(|name| {
+            let display = std::env::var(name).ok().filter(|display| !display.is_empty())?;
+            Some(format!("{name}={display} cannot be reached"))
+        });
+        webmcp::api::Error::failed(format!(
+            "The window needs a display, and {}. The command line works without one: see `webmcp --help`.",
+            named.unwrap_or("neither DISPLAY nor WAYLAND_DISPLAY is set".into())
+        ))
+    })
 }
 
 #[tauri::command]

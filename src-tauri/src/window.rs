@@ -38,13 +38,17 @@ pub fn come_forward(app: AppHandle) {
 /// Asks first if quitting would lift a Deny or an Ask from an open page.
 #[tauri::command]
 pub async fn quit(app: AppHandle, confirmed: bool) {
+    let origins = release_browsers(&app, confirmed).await;
+    if confirmed || origins.is_empty() {
+        return app.exit(0);
+    }
+    come_forward(app.clone());
+    app.state::<Signals>().send(Signal::ConfirmQuit { origins });
+}
+
+/// Returns the open origins that would lose a Deny or an Ask. If there are any, it needs `confirmed` to go ahead.
+pub async fn release_browsers(app: &AppHandle, confirmed: bool) -> Vec<String> {
     let release =
         async { app.state::<Connection>().client(false).await?.send(Quit { confirmed: Some(confirmed) }).await };
-    match tokio::time::timeout(QUIT_TIMEOUT, release).await {
-        Ok(Ok(origins)) if !confirmed && !origins.is_empty() => {
-            come_forward(app.clone());
-            app.state::<Signals>().send(Signal::ConfirmQuit { origins });
-        }
-        _ => app.exit(0),
-    }
+    tokio::time::timeout(QUIT_TIMEOUT, release).await.ok().and_then(Result::ok).unwrap_or_default()
 }

@@ -21,6 +21,8 @@ pub enum ErrorCode {
     Denied,
     /// No such browser, page, tool or call.
     NotFound,
+    /// The browser's user did not allow the connection.
+    Refused,
     /// The connection to the service ended.
     Disconnected,
 }

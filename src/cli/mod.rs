@@ -46,7 +46,7 @@ impl From<ErrorCode> for Exit {
             ErrorCode::Failed | ErrorCode::Disconnected => Self::Failed,
             ErrorCode::BadInput => Self::BadInput,
             ErrorCode::Denied => Self::Denied,
-            ErrorCode::NotFound => Self::NotFound,
+            ErrorCode::NotFound | ErrorCode::Refused => Self::NotFound,
         }
     }
 }

@@ -7,8 +7,6 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use interprocess::local_socket::tokio::Stream;
-use interprocess::local_socket::traits::tokio::Stream as _;
 use parking_lot::Mutex;
 use serde_json::value::RawValue;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
@@ -41,7 +39,7 @@ impl Client {
     }
 
     pub async fn connect_if_running(home: &Home, kind: ClientKind) -> Result<Option<Self>> {
-        let Ok(stream) = Stream::connect(home.socket()?).await else { return Ok(None) };
+        let Some(stream) = start::open_socket(home).await? else { return Ok(None) };
         let client = Self::over(stream);
         match client.send(Hello { version: VERSION.into(), kind, environment: Environment::of_this_process() }).await {
             Ok(()) => Ok(Some(client)),
@@ -53,7 +51,7 @@ impl Client {
 
     /// Ends the service, whatever its version, and says whether there was one.
     pub async fn stop_service(home: &Home) -> Result<bool> {
-        let Ok(stream) = Stream::connect(home.socket()?).await else { return Ok(false) };
+        let Some(stream) = start::open_socket(home).await? else { return Ok(false) };
         Self::over(stream).stop().await;
         Ok(true)
     }

@@ -1,8 +1,11 @@
 //! Starts the service by running this binary again.
 
+use std::io;
 use std::process::Stdio;
 use std::time::Duration;
 
+use interprocess::local_socket::tokio::Stream;
+use interprocess::local_socket::traits::tokio::Stream as _;
 use tokio::process::{Child, Command};
 use tokio::time::{Instant, sleep};
 
@@ -14,6 +17,20 @@ use crate::home::Home;
 pub const SERVICE_ARGUMENT: &str = "--service";
 
 const START_TIMEOUT: Duration = Duration::from_secs(20);
+
+/// None if no service listens.
+pub async fn open_socket(home: &Home) -> Result<Option<Stream>> {
+    match Stream::connect(home.socket()?).await {
+        // On Windows the pipe of an elevated service belongs to Administrators. That must stay so: the service writes
+        // files and starts programs for its clients.
+        Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => Err(Error::failed(format!(
+            "The service for {} was started by an administrator or another user. \
+             Run `webmcp stop` in a terminal with those rights, then try again.",
+            home.path().display()
+        ))),
+        stream => Ok(stream.ok()),
+    }
+}
 
 pub async fn connect_or_start(home: &Home, kind: ClientKind) -> Result<Client> {
     let deadline = Instant::now() + START_TIMEOUT;
@@ -27,7 +44,7 @@ pub async fn connect_or_start(home: &Home, kind: ClientKind) -> Result<Client> {
             let output = service.expect("it has exited").wait_with_output().await.context("The service failed")?;
             return Err(Error::failed(String::from_utf8_lossy(&output.stderr).trim()));
         }
-        // One that left in good order found the lock taken, perhaps by a service that was itself leaving.
+        // It exits with success if another service has the lock. That one may be stopping, so try again.
         if service.is_none() || exit.is_some() {
             service = Some(spawn(home)?);
         }
@@ -41,13 +58,17 @@ fn spawn(home: &Home) -> Result<Child> {
     command.arg(SERVICE_ARGUMENT).env("WEBMCP_HOME", home.path());
     // Its stderr is a pipe of ours, which carries the reason if it cannot start.
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
-    #[cfg(windows)]
-    detach(&mut command);
-    command.spawn().context("Cannot start the service")
+    spawn_detached(command).context("Cannot start the service")
+}
+
+/// The service leaves our session by itself.
+#[cfg(unix)]
+fn spawn_detached(mut command: Command) -> io::Result<Child> {
+    command.spawn()
 }
 
 #[cfg(windows)]
-fn detach(command: &mut Command) {
+fn spawn_detached(mut command: Command) -> io::Result<Child> {
     use std::io::{stderr, stdin, stdout};
     use std::os::windows::io::AsRawHandle;
 
@@ -55,10 +76,17 @@ fn detach(command: &mut Command) {
 
     const DETACHED_PROCESS: u32 = 0x8;
     const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-    command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
+    const CREATE_BREAKAWAY_FROM_JOB: u32 = 0x100_0000;
     // A child gets every inheritable handle, so whoever reads our output would wait for the service to end.
     for stream in [stdin().as_raw_handle(), stdout().as_raw_handle(), stderr().as_raw_handle()] {
         // SAFETY: this only clears a flag, and fails harmlessly on a stream that we do not have.
         unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0) };
+    }
+    // An MCP host or an SSH session may end all of its job, while other clients still need the service.
+    let flags = DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP;
+    match command.creation_flags(flags | CREATE_BREAKAWAY_FROM_JOB).spawn() {
+        // The job lets no process leave.
+        Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => command.creation_flags(flags).spawn(),
+        spawned => spawned,
     }
 }

@@ -13,5 +13,6 @@ mod limits;
 mod odd_values;
 mod peer;
 mod polyfills;
+mod systems;
 mod versions;
 mod walk;

@@ -1,7 +1,7 @@
 use fantoccini::key::Key;
 use serde_json::json;
 
-use crate::desktop::{Desktop, html};
+use crate::desktop::{Desktop, html, window_binary};
 use crate::support::{Cdp, Chromium, Site, eventually};
 use crate::window::*;
 
@@ -103,6 +103,19 @@ fn a_browser_that_has_not_consented_yet_is_waited_for_until_the_user_gives_up() 
     window.sees("dialog", "Waiting for you to allow this in Chrome");
     window.press("Stop waiting");
     window.sees_no("body", "Waiting for you");
+}
+
+#[test]
+fn with_no_display_it_says_so_and_points_to_the_cli() {
+    let desktop = Desktop::new();
+    let missing = desktop.file("no-such-display").display().to_string();
+    for (display, cause) in [("", "neither DISPLAY nor WAYLAND_DISPLAY is set"), (&missing, "cannot be reached")] {
+        let mut window = desktop.command(window_binary());
+        window.env_remove("DISPLAY").env("WAYLAND_DISPLAY", display).env("XDG_RUNTIME_DIR", desktop.file(""));
+        let output = window.output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(1) && said.contains(cause) && said.contains("webmcp --help"), "{said}");
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use super::Attempt;
-use crate::api::{self, Attach, BrowserState, ClientKind, Error, Result};
+use crate::api::{self, Attach, BrowserState, ClientKind, Error, ErrorCode, Result};
 use crate::service::cdp::transport::{dial, discover};
 use crate::service::clients::Client;
 use crate::service::{Service, Shared};
@@ -16,11 +16,12 @@ impl Service {
     pub(in crate::service) async fn attach(self: Shared, client: &Client, op: Attach) -> Result<api::Browser> {
         let endpoint = match op.endpoint {
             Some(endpoint) => endpoint,
-            None => discover::the_only_one().await?,
+            None => discover::single_running().await?,
         };
         let address = dial::resolve(&endpoint).await?;
         let identity = Some(dial::identity(&address));
-        let gone = || Error::not_found(format!("The browser at {} was not attached. Try again.", address.authority()));
+        let not_attached = format!("The browser at {} was not attached. Try again.", address.authority());
+        let gone = || Error::new(ErrorCode::Refused, &not_attached);
 
         self.browsers.take(|slot| slot.identity == identity && slot.record.state == BrowserState::Lost);
         let known =

@@ -9,7 +9,7 @@ use url::Url;
 use super::Attempt;
 use crate::api::{self, ClientKind, Demo, Error, Open, Result};
 use crate::service::cdp::Browser;
-use crate::service::cdp::transport::launch::Launch;
+use crate::service::cdp::transport::launch::{self, Launch};
 use crate::service::cdp::transport::{dial, discover};
 use crate::service::clients::Client;
 use crate::service::{Service, Shared};
@@ -78,7 +78,8 @@ impl Service {
             return Err(Error::bad_input(format!("Port {port} is in use. Choose another debugging port.")));
         }
 
-        let (environment, profile) = (client.environment(), self.home.profile());
+        let environment = client.environment();
+        let profile = launch::profile(&self.home, &environment, client.kind() == ClientKind::Scratch)?;
         let headless = op.headless == Some(true) || !environment.has_desktop();
         let launch = Launch { profile: &profile, headless, debug_port: op.debug_port, environment: &environment };
         let mut tries = 0;
@@ -88,13 +89,15 @@ impl Service {
             let attempt = Attempt { service: self, id: self.browsers.add(client, None, headless, None) };
             if let Some(browser) = self.connect(&attempt.id, transport).await {
                 let asked_for = op.debug_port.filter(|port| *port != 0).map(|port| format!("127.0.0.1:{port}"));
-                let identity = asked_for.or_else(|| discover::noted_address(&profile).as_ref().map(dial::identity));
+                let identity = asked_for.or_else(|| discover::read_address(&profile).ok().as_ref().map(dial::identity));
                 self.browsers.edit(&attempt.id, |slot| (slot.process, slot.identity) = (Some(process), identity));
                 return Ok((browser, true));
             }
             tries += 1;
             let _ = tokio::time::timeout(Duration::from_secs(1), process.child.wait()).await;
-            if tries == LAUNCH_TRIES || profile.join("SingletonLock").symlink_metadata().is_err() || !process.yielded()
+            if tries == LAUNCH_TRIES
+                || profile.join("SingletonLock").symlink_metadata().is_err()
+                || !process.found_profile_in_use()
             {
                 return Err(process.failure());
             }

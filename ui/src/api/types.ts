@@ -266,7 +266,7 @@ export type Environment = { [key in string]: string };
  */
 export type Error = { code: ErrorCode, message: string, };
 
-export type ErrorCode = "failed" | "badInput" | "denied" | "notFound" | "disconnected";
+export type ErrorCode = "failed" | "badInput" | "denied" | "notFound" | "refused" | "disconnected";
 
 /**
  * Makes input that satisfies a schema.

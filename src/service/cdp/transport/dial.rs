@@ -12,7 +12,7 @@ use tokio::net::TcpStream;
 use url::Url;
 
 use super::{Transport, discover};
-use crate::api::{Error, Result};
+use crate::api::{Error, ErrorCode, Result};
 use crate::json;
 
 const BROWSER_PATH: &str = "/devtools/browser";
@@ -44,12 +44,12 @@ pub async fn resolve(endpoint: &str) -> Result<Url> {
 }
 
 pub fn websocket_at(mut url: Url, path: &str) -> Url {
-    url.set_scheme("ws").expect("http and ws are alike");
+    url.set_scheme("ws").expect("http can become ws");
     url.set_path(path);
     url
 }
 
-/// The path that a port gives for its browser; none from a browser that asks for consent, as it tells nothing.
+/// The WebSocket path that a debugging port advertises. A browser that asks for consent advertises none.
 pub async fn advertised_path(address: &Url) -> Result<Option<String>> {
     let client =
         reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).timeout(CONNECT_TIMEOUT);
@@ -83,10 +83,13 @@ pub async fn connect(address: &Url) -> Result<Transport> {
     let config = WebSocketConfig::default().max_message_size(None).max_frame_size(None).read_buffer_size(16 << 10);
     let handshake = async_tungstenite::tokio::client_async_with_config(address.as_str(), stream, Some(config));
     let (socket, _) = handshake.await.map_err(|error| match error {
-        tungstenite::Error::Http(response) if response.status() == 403 => Error::not_found(format!(
-            "The browser at {} did not allow the connection. Attach again, and choose Allow in its dialog.",
-            address.authority()
-        )),
+        tungstenite::Error::Http(response) if response.status() == 403 => Error::new(
+            ErrorCode::Refused,
+            format!(
+                "The browser at {} did not allow the connection. Attach again, and choose Allow in its dialog.",
+                address.authority()
+            ),
+        ),
         _ => not_a_browser(address),
     })?;
     let (sink, stream) = StreamExt::split(socket);

@@ -1,5 +1,6 @@
 //! Finds running browsers by the `DevToolsActivePort` files in their profile folders.
 
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use url::Url;
@@ -41,15 +42,20 @@ fn profiles() -> impl Iterator<Item = (&'static str, PathBuf)> {
 
 /// Opens no debugging connection, so no browser asks its user anything.
 pub async fn all() -> Vec<FoundBrowser> {
-    let found = profiles().filter(|(_, profile)| noted_address(profile).is_some()).map(async |(name, profile)| {
-        let stale = address_of(&profile).await.is_err();
-        FoundBrowser { name: name.into(), profile: profile.display().to_string(), stale }
+    let found = profiles().map(async |(name, profile)| {
+        let stale = match read_address(&profile) {
+            Ok(address) => !is_current(&address).await,
+            Err(cause) if has_no_address(&cause) => return None,
+            // It is listed, so that an attempt to attach can say what is in the way.
+            Err(_) => false,
+        };
+        Some(FoundBrowser { name: name.into(), profile: profile.display().to_string(), stale })
     });
-    futures::future::join_all(found).await
+    futures::future::join_all(found).await.into_iter().flatten().collect()
 }
 
 /// The profile folder of the one browser that can be attached to.
-pub async fn the_only_one() -> Result<String> {
+pub async fn single_running() -> Result<String> {
     let (stale, running): (Vec<_>, Vec<_>) = all().await.into_iter().partition(|found| found.stale);
     match (running.as_slice(), stale.first()) {
         // Attaching to a stale one fails with the reason.
@@ -65,20 +71,42 @@ pub async fn the_only_one() -> Result<String> {
 
 pub async fn address_of(profile: &Path) -> Result<Url> {
     let name = profile.display();
-    let address = noted_address(profile)
-        .ok_or_else(|| Error::not_found(format!("{name} has no usable DevToolsActivePort file. {HOW_TO_ENABLE}")))?;
-    match dial::advertised_path(&address).await {
-        Ok(path) if path.as_ref().is_none_or(|path| path == address.path()) => Ok(address),
-        _ => Err(Error::not_found(format!(
+    let problem = match read_address(profile) {
+        Ok(address) if is_current(&address).await => return Ok(address),
+        Ok(address) => format!(
             "The DevToolsActivePort file in {name} is stale: its browser no longer listens at {}. {HOW_TO_ENABLE}",
             address.authority()
-        ))),
-    }
+        ),
+        Err(cause) if has_no_address(&cause) => {
+            format!("{name} has no usable DevToolsActivePort file. {HOW_TO_ENABLE}")
+        }
+        // macOS 27 keeps other programs out of a browser's profile folder.
+        Err(cause) => format!(
+            "Cannot read the DevToolsActivePort file in {name}: {cause}. Attach by the port that \
+             chrome://inspect/#remote-debugging shows, usually 9222{}.",
+            if cfg!(target_os = "macos") { ", or give this app Full Disk Access in System Settings" } else { "" }
+        ),
+    };
+    Err(Error::not_found(problem))
 }
 
-pub fn noted_address(profile: &Path) -> Option<Url> {
-    let text = std::fs::read_to_string(profile.join("DevToolsActivePort")).ok()?;
+pub fn read_address(profile: &Path) -> io::Result<Url> {
+    let file = profile.join("DevToolsActivePort");
+    // In a protected folder, opening a missing file may fail as "not permitted", while its metadata is "not found".
+    let text = file.metadata().and_then(|_| std::fs::read_to_string(&file))?;
     let mut words = text.split_whitespace();
-    let (port, path) = (words.next()?.parse::<u16>().ok()?, words.next()?);
-    Some(dial::websocket_at(format!("http://127.0.0.1:{port}").parse().ok()?, path))
+    let mut parse = || {
+        let (port, path) = (words.next()?.parse::<u16>().ok()?, words.next()?);
+        Some(dial::websocket_at(format!("http://127.0.0.1:{port}").parse().ok()?, path))
+    };
+    parse().ok_or(ErrorKind::InvalidData.into())
+}
+
+fn has_no_address(cause: &io::Error) -> bool {
+    matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidData)
+}
+
+/// Whether the browser that wrote this address still listens at it.
+async fn is_current(address: &Url) -> bool {
+    dial::advertised_path(address).await.is_ok_and(|path| path.is_none_or(|path| path == address.path()))
 }

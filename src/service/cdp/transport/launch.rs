@@ -9,11 +9,16 @@ use std::process::Stdio;
 use chromiumoxide::detection::{DetectionOptions, default_executable};
 use tokio::process::{Child, Command};
 
-use super::{Transport, pipe};
+use super::{Transport, pipe, snap};
 use crate::api::{Context, Environment, Error, Result};
+use crate::home::Home;
 
-const FLAGS: [&str; 8] = [
+const FLAGS: [&str; 10] = [
     "--remote-debugging-pipe",
+    // The pipe alone would set `navigator.webdriver`, which sign-in pages refuse.
+    "--disable-blink-features=AutomationControlled",
+    // Started from an elevated terminal on Windows, Chrome would start itself again, without our pipes.
+    "--do-not-de-elevate",
     // Chrome 149 knows the feature by the last two names.
     "--enable-features=WebMCP,WebMCPTesting,DevToolsWebMCPSupport",
     // In a process of its own, a sandboxed `srcdoc` frame would start before its gate is in place.
@@ -49,6 +54,16 @@ pub struct Process {
     stderr: File,
 }
 
+/// The profile is in the data folder, unless the browser is a snap, which cannot write there.
+///
+/// A temporary data folder must leave no profile in the user's home. A snap has a `/tmp` of its own for that.
+pub fn profile(home: &Home, environment: &Environment, is_temporary: bool) -> Result<PathBuf> {
+    Ok(match snap::writable_folder(&find(environment)?) {
+        Some(folder) if !is_temporary => folder.join(format!("webmcp-inspector-{}", home.fingerprint())),
+        _ => home.profile(),
+    })
+}
+
 impl Launch<'_> {
     pub fn start(&self) -> Result<(Process, Transport)> {
         let program = find(self.environment)?;
@@ -74,13 +89,13 @@ impl Launch<'_> {
 }
 
 impl Process {
-    /// It quit in favour of another process that has the profile.
-    pub fn yielded(&mut self) -> bool {
+    /// Whether it has exited because another process has the profile.
+    pub fn found_profile_in_use(&mut self) -> bool {
         const PROFILE_IN_USE: i32 = 21;
         self.child.try_wait().is_ok_and(|status| matches!(status.and_then(|it| it.code()), Some(0 | PROFILE_IN_USE)))
     }
 
-    /// Why it never answered, in its own last words.
+    /// The error for a process that never answered, with the last line of its stderr.
     pub fn failure(mut self) -> Error {
         let mut said = String::new();
         let _ = self.stderr.rewind().and_then(|()| self.stderr.read_to_string(&mut said));

@@ -4,6 +4,7 @@ pub mod dial;
 pub mod discover;
 pub mod launch;
 mod pipe;
+mod snap;
 
 use std::io;
 use std::pin::Pin;
