@@ -14,6 +14,7 @@ pub mod link;
 pub mod lint;
 pub mod mcp;
 pub mod origin;
+pub mod redact;
 pub mod report;
 pub mod schema;
 pub mod service;

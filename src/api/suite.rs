@@ -1,8 +1,10 @@
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::DiffLine;
+use super::{Definition, DiffLine};
 
 /// The outcome of running an `evals.json` suite against a page.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -44,4 +46,7 @@ pub struct StepReport {
     pub failure: Option<String>,
     /// From the expected `result` (old) to the output (new), if they differ.
     pub diff: Vec<DiffLine>,
+    /// Tells the redactor which values the page declares secret.
+    #[serde(skip)]
+    pub definition: Option<Arc<Definition>>,
 }

@@ -1,10 +1,12 @@
 use serde_json::Value;
 
+use super::file::redacted;
 use super::schemas::{self, Change, Side};
 use crate::api::{ContractChange, Definition, ToolKind};
 
 /// Breaking changes come first.
 pub fn compare(old: &[Definition], new: &[Definition]) -> Vec<ContractChange> {
+    let (old, new) = (&redacted(old), &redacted(new));
     let mut changes = Vec::new();
     let mut report = |tool: &Definition, found: Vec<Change>| {
         let named =

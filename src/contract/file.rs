@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::api::{Definition, Error, Result, Tool, ToolKind};
 use crate::json;
+use crate::redact::Redactor;
 
 const MAX_BYTES: usize = 64 << 20;
 
@@ -45,7 +46,7 @@ pub fn text(definitions: &[Definition]) -> Result<String> {
     if definitions.is_empty() {
         return Err(Error::not_found("There are no tools to save. `webmcp doctor` says why."));
     }
-    let entries = definitions.iter().cloned().map(|definition| Entry {
+    let entries = redacted(definitions).into_iter().map(|definition| Entry {
         name: definition.name,
         title: definition.title,
         description: Some(definition.description),
@@ -55,6 +56,13 @@ pub fn text(definitions: &[Definition]) -> Result<String> {
         kind: (definition.kind == ToolKind::Form).then(|| "form".into()),
     });
     Ok(format!("{:#}\n", json!({ "tools": entries.collect::<Vec<_>>() })))
+}
+
+/// A snapshot is made to be committed, so it leaves out the default of a secret parameter.
+pub(super) fn redacted(definitions: &[Definition]) -> Vec<Definition> {
+    let (redactor, mut definitions) = (Redactor::default(), definitions.to_vec());
+    definitions.iter_mut().for_each(|definition| _ = redactor.definition(definition));
+    definitions
 }
 
 /// Returns the number of tools.

@@ -10,6 +10,7 @@ use super::Notes;
 use super::catalog::*;
 use crate::api::ToolKind;
 use crate::hidden;
+use crate::redact::is_secret_parameter;
 use crate::schema::{Shape, pointer};
 use crate::text::{clip, words};
 
@@ -33,14 +34,6 @@ static ORDER: LazyLock<Regex> = LazyLock::new(|| {
         r"\bbefore (calling |using )?any other tools?\b",
         r"\b(you are now|from now on,? you)\b",
     ])
-});
-
-/// Matches the words of a parameter's name. The secret comes last, which leaves out `passwordLength`.
-static SECRET: LazyLock<Regex> = LazyLock::new(|| {
-    let secrets = "pass(word|wd|code|phrase)|pwd?|secret|credentials?|(api|secret|private) ?key|otp|totp|ssn|cv[vc]2?|\
-        (access|auth|bearer|refresh|session|api) token|(2fa|mfa|security) code|(card|cc) ?(number|num|no|pin)|\
-        (credit|debit) ?card|social security( number)?|seed phrase";
-    any_of(&[&format!(r"\b({secrets})( confirm\w*| again| code)? ?\d?$")])
 });
 
 /// Matches the words of a tool's name.
@@ -84,7 +77,8 @@ pub fn check(notes: &mut Notes) {
 
 pub fn check_parameter(notes: &mut Notes, name: &str, place: &str, shape: &Shape) {
     let is_free = shape.choices().is_none() && shape.types() != Some(vec!["boolean"]);
-    if is_free && (SECRET.is_match(&words(name).join(" ")) || shape.get("format").is_some_and(|f| f == "password")) {
+    let is_secret_field = notes.tool.definition.secret_fields.iter().any(|field| field == name);
+    if is_free && (is_secret_field || is_secret_parameter(name, shape)) {
         let message = format!("{name} asks for a secret, which would pass through the model and its logs.");
         notes.add(SENSITIVE_PARAMETER, place, message);
     }

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::api::{Error, Policy, Result, Run, Scope, Tool};
-use crate::json;
+use crate::{json, redact};
 
 pub const LIST: &str = "list_page_tools";
 pub const CALL: &str = "call_page_tool";
@@ -99,8 +99,7 @@ fn entry(tool: &Tool) -> Value {
     entry.retain(|_, value| !value.is_null());
     entry.extend(model::object(json!({
         "origin": tool.origin,
-        // A query or fragment may hold a secret, and the agent needs only to tell pages apart.
-        "url": tool.url.split(['?', '#']).next(),
+        "url": redact::address(&tool.url),
         "page": tool.page,
         "frame": tool.frame,
         "needsApproval": tool.rule != Some(Policy::Allow),

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use chrono::DateTime;
 use serde_json::{Value, json};
 
-use super::redact::REDACTED;
 use super::{Format, Summary};
 use crate::api::{Call, CallStatus, CutReason, Verdict};
+use crate::redact::REDACTED;
 
 /// Calls that followed each other in one page make one case, as each may need what the last one did.
 #[derive(Default)]

@@ -1,8 +1,12 @@
+use std::sync::Arc;
+
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
 use crate::api::*;
+use crate::redact::Secrets;
+use crate::redact::tests::any_value;
 
 fn call(input: Value) -> Call {
     let (origin, tool) = ("https://a.test".into(), "echo".into());
@@ -11,7 +15,10 @@ fn call(input: Value) -> Call {
 
 fn write(format: ReportFormat, keep_secrets: bool, calls: &[Call]) -> (String, Exported) {
     let mut out = Vec::new();
-    let mut report = Report::new(&mut out, format, "", keep_secrets, &std::env::temp_dir()).unwrap();
+    let mut secrets = Secrets::default();
+    calls.iter().for_each(|call| secrets.learn(call.clone()));
+    let redactor = (!keep_secrets).then(|| Redactor::new(secrets));
+    let mut report = Report::new(&mut out, format, "", redactor, &std::env::temp_dir()).unwrap();
     calls.iter().for_each(|call| report.add(call.clone()).unwrap());
     let exported = report.finish().unwrap();
     (String::from_utf8(out).unwrap(), exported)
@@ -24,49 +31,6 @@ fn read_all(text: &str) -> Result<Vec<Call>> {
         Ok(())
     })?;
     Ok(calls)
-}
-
-fn redacted(input: Value) -> (Value, u64) {
-    let (text, exported) = write(ReportFormat::Jsonl, false, &[call(input)]);
-    (read_all(&text).unwrap().remove(0).input, exported.redactions)
-}
-
-#[test]
-fn secrets_are_found_by_name_and_by_look() {
-    for name in
-        ["password", "newPassword2", "X-API-Key", "client_secret", "cardNumber", "PIN", "user[passwd]", "csrftoken"]
-    {
-        assert_eq!(redacted(json!({ name: [1234] })), (json!({ name: ["[redacted]"] }), 1), "{name}");
-    }
-    for (text, expected) in [
-        ("Authorization: Basic dXNlcg==\nHost: a", "Authorization: _\nHost: a"),
-        ("sent Bearer abc.def-1 twice", "sent Bearer _ twice"),
-        ("pay 4111 1111 1111 1111 12/29 or 3782-822463-10005.", "pay _ 12/29 or _."),
-        (
-            "https://me:pw1@a.test/?q=lamp&api_key=k1#access_token=t1",
-            "https://me:_@a.test/?q=lamp&api_key=_#access_token=_",
-        ),
-        ("/go?next=%2Fin%3Ftoken%3Dabc&card=4111%201111%201111%201111", "/go?next=_&card=_"),
-        (r#"{"a": {"password": "x y"}}"#, r#"{"a":{"password":"_"}}"#),
-        (r#"["{\"secret\":\"a\\\"b\",\"n\":1}"]"#, r#"["{\"secret\":\"_\",\"n\":1}"]"#),
-        (r#"cut short {"user":"ann","password":"hun"#, r#"cut short {"user":"ann","password":"_"#),
-        ("error: token=abc, {pin: 'x z'}", "error: token=_, {pin: '_'}"),
-        ("eyJhbGciOiJI.eyJzdWIiOiIx.c2ln", "_"),
-    ] {
-        assert_eq!(redacted(text.into()).0.as_str().unwrap().replace("[redacted]", "_"), expected);
-    }
-    let fields = json!([{ "name": "password", "value": "x" }, { "n": 4111111111111111u64 }, { "4111111111111111": 1 }]);
-    assert_eq!(redacted_paths(&redacted(fields).0), ["/0/value", "/1/n", "/2/[redacted]"]);
-}
-
-#[test]
-fn ordinary_values_are_left_alone() {
-    let input = json!({
-        "maxTokens": 100, "tokenCount": 3, "shipping": "fast", "passengers": 2, "author": "Ann", "key": "a", "code": "X1",
-        "hasPassword": true, "password": "", "at": 1798889203006u64, "order": "4111111111111112", "share": "0.4111111111111111",
-        "text": "The bearer of this note forgot a password. See https://a.test:8443/?q=a%20b", "json": "{ \"spaced\": 1.0 }",
-    });
-    assert_eq!(redacted(input.clone()), (input, 0));
 }
 
 #[test]
@@ -146,18 +110,6 @@ fn a_command_passes_hostile_text_to_the_shell_as_it_is() {
     assert_eq!(crate::json::parse::<Value>(&words[5]).unwrap(), input);
 }
 
-fn any_value() -> impl Strategy<Value = Value> {
-    let text = r#"(password|token|Bearer |4111 1111 1111 1111|\[redacted\]|[=:"'\\{}\[&?% \n]|\PC){0,8}"#;
-    let leaf = prop_oneof![Just(Value::Null), any::<f64>().prop_map(Value::from), text.prop_map(Value::from)];
-    leaf.prop_recursive(3, 12, 3, move |inner| {
-        prop_oneof![
-            prop::collection::vec(inner.clone(), 0..3).prop_map(Value::from),
-            prop::collection::vec((text, inner.clone()), 0..3).prop_map(Value::from_iter),
-            inner.prop_map(|value| value.to_string().into()),
-        ]
-    })
-}
-
 proptest! {
     #![proptest_config(crate::seeded())]
 
@@ -177,17 +129,5 @@ proptest! {
         let text = &text[..text.floor_char_boundary((text.len() as f64 * kept) as usize)];
         let error = read_all(text).unwrap_err().message;
         prop_assert!(error.starts_with(&format!("report, line {}:", text.lines().count())), "{}", error);
-    }
-
-    #[test]
-    fn a_secret_is_removed_wherever_it_lies(noise in any_value(), wrappings in prop::collection::vec(0..3, 0..4)) {
-        let wrap = |inner: Value, how: &i32| match how {
-            0 => json!([noise, inner]),
-            1 => json!({ "a": noise, "b": inner }),
-            _ => inner.to_string().into(),
-        };
-        let (clean, count) = redacted(wrappings.iter().fold(json!({ "password": "hunter two" }), wrap));
-        prop_assert!(count > 0 && !clean.to_string().contains("hunter"), "{}", clean);
-        prop_assert!(!redacted_paths(&clean).is_empty());
     }
 }

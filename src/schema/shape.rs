@@ -62,6 +62,11 @@ impl<'a> Shape<'a> {
         rest.unions.pop().unwrap_or_default().iter().map(move |branch| rest.clone().and(branch))
     }
 
+    /// Every keyword of every part, with its value.
+    pub fn keywords(&self) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        self.parts.iter().filter_map(|part| part.as_object()).flatten().map(|(name, value)| (name.as_str(), value))
+    }
+
     pub fn all(&self, keyword: &str) -> impl Iterator<Item = &'a Value> {
         self.parts.iter().filter_map(move |part| part.get(keyword))
     }

@@ -10,13 +10,16 @@ use parking_lot::Mutex;
 use tokio::runtime::Handle;
 
 use super::store::{Store, run_on_thread};
-use crate::api::{Call, Context, Error, ErrorCode, Export, Exported, Import, Imported, Result, Transfer};
+use crate::api::{Call, CallId, Context, Error, ErrorCode, Export, Exported, Import, Imported, Result, Transfer};
 use crate::file::Draft;
+use crate::redact::Redactor;
 use crate::report::{self, Report};
 
 /// An import commits after this many calls or bytes, whichever comes first. Each commit rewrites much of an index.
 const STEP_CALLS: usize = 2000;
 const STEP_BYTES: u64 = 4 << 20;
+/// About this much of an export goes into gathering the secrets.
+const SECRETS_SHARE: f64 = 0.2;
 
 #[derive(Default)]
 pub struct Transfers {
@@ -75,9 +78,19 @@ async fn export(store: &Store, op: Export, progress: &Progress) -> Result<Export
     }
     let folder = draft.target.parent().expect("a draft lies in a folder");
 
-    let (out, keep_secrets) = (BufWriter::with_capacity(1 << 16, draft.file()), op.keep_secrets == Some(true));
-    let mut report = Report::new(out, op.format, &op.filter, keep_secrets, folder).context(&attempt)?;
-    let add = |call, share| progress.set(share).and_then(|()| report.add(call).context(&attempt));
+    let (redactor, newest, begun) = if op.keep_secrets == Some(true) {
+        (None, CallId::MAX, 0.0)
+    } else {
+        let (secrets, newest) = store.secrets(|share| progress.set(SECRETS_SHARE * share)).await?;
+        (Some(Redactor::new(secrets)), newest, SECRETS_SHARE)
+    };
+    let out = BufWriter::with_capacity(1 << 16, draft.file());
+    let mut report = Report::new(out, op.format, &op.filter, redactor, folder).context(&attempt)?;
+    let add = |call: Call, share| {
+        progress.set(begun + (1.0 - begun) * share)?;
+        // A newer call has not been read for its secrets.
+        if call.id > newest { Ok(()) } else { report.add(call).context(&attempt) }
+    };
     let damaged = store.each(&op.filter, op.ids, add).await?;
     let exported = report.finish().map_err(|cause| {
         let code = if cause.kind() == ErrorKind::InvalidInput { ErrorCode::BadInput } else { ErrorCode::Failed };

@@ -62,10 +62,14 @@ async fn run_case(client: &Client, case: &Case, url: &str) -> Result<Vec<StepRep
     let page = client.send(open).await?.id;
     let mut reports = Vec::new();
     for step in &case.steps {
-        let report = run_step(client, &page, step).await.unwrap_or_else(|error| {
+        let failed = |error: Error, definition| {
             let (tool, input) = (step.tool.clone(), step.arguments.clone());
-            StepReport { tool, input, failure: Some(error.message), ..StepReport::default() }
-        });
+            StepReport { tool, input, failure: Some(error.message), definition, ..StepReport::default() }
+        };
+        let report = match find(client, &page, &step.tool).await {
+            Ok(tool) => run_step(client, &tool, step).await.unwrap_or_else(|it| failed(it, Some(tool.definition))),
+            Err(error) => failed(error, None),
+        };
         let failed = report.failure.is_some();
         reports.push(report);
         if failed {
@@ -77,14 +81,14 @@ async fn run_case(client: &Client, case: &Case, url: &str) -> Result<Vec<StepRep
     Ok(reports)
 }
 
-async fn run_step(client: &Client, page: &str, step: &Step) -> Result<StepReport> {
-    let Tool { definition, frame, .. } = find(client, page, &step.tool).await?;
+async fn run_step(client: &Client, tool: &Tool, step: &Step) -> Result<StepReport> {
+    let Tool { definition, page, frame, .. } = tool;
     let input = arguments::concrete(&step.arguments, "", &Shape::of(&definition.input_schema));
     let input = input.map_err(|matcher| Error::failed(format!("No value was found that satisfies {matcher}.")))?;
     let needs_person = definition.kind == ToolKind::Form && !definition.has_annotation("autosubmit");
     let call = client.send(Run {
         tool: step.tool.clone(),
-        scope: Scope { page: Some(page.into()), frame: Some(frame), ..Scope::default() },
+        scope: Scope { page: Some(page.into()), frame: Some(frame.clone()), ..Scope::default() },
         input,
         timeout_ms: needs_person.then_some(TOOL_TIMEOUT.as_millis() as u64),
         // As for an agent's call in the browser, the tool decides what it accepts.

@@ -30,7 +30,7 @@ pub fn judge(call: Call, expected: Option<&Value>) -> StepReport {
     } else {
         refusal(output).map(|reason| format!("It returned a failure: {}", clip(&reason, 2000)))
     };
-    StepReport { tool: call.tool, input: call.input, output: call.output, failure, diff }
+    StepReport { tool: call.tool, input: call.input, output: call.output, failure, diff, definition: call.definition }
 }
 
 /// What a result says, if it reports a failure in one of the usual ways.

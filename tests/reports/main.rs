@@ -8,6 +8,7 @@ mod faults;
 mod format;
 mod import;
 mod live;
+mod secrets;
 
 use std::path::{Path, PathBuf};
 

@@ -15,6 +15,7 @@ mod queue;
 mod rate_limit;
 mod read;
 mod saved;
+mod secrets;
 mod selection;
 mod spare;
 mod stats;

@@ -1,0 +1,103 @@
+//! Gathers the secrets of many calls before any is written, since a repeat can come before its original.
+
+use std::collections::HashMap;
+
+use indexmap::IndexSet;
+
+use super::names::Secrecy;
+use super::repeats::Secret;
+use super::walk::{Place, Walker};
+use super::{REDACTED, declared, patterns};
+use crate::api::{Call, Definition, ToolKind};
+
+/// Shorter ones are removed where they are named, and not looked for elsewhere.
+const MIN_CHARS: usize = 3;
+/// Shorter ones, such as a card's code, equal too many prices and ids to be looked for beyond their own page.
+const MIN_CHARS_ACROSS_PAGES: usize = 6;
+const MAX_BYTES: usize = 64 << 10;
+/// Room for about 10,000 secrets of each secrecy, so that a flood of tokens pushes out no password.
+const ROOM: usize = 4 << 20;
+const BYTES_PER_ENTRY: usize = 380;
+
+#[derive(Default)]
+pub struct Secrets {
+    pub(super) all: IndexSet<Secret>,
+    /// How much room is used, by secrecy.
+    used: [usize; 2],
+    /// By origin and tool. Calls that an older version stored lack a form's secret fields, which newer ones supply.
+    form_fields: HashMap<String, HashMap<String, Vec<String>>>,
+}
+
+impl Secrets {
+    /// Says whether the calls to this tool can hold secrets that [`Self::may_be_in`] does not notice.
+    pub fn learn_tool(&mut self, origin: &str, definition: &Definition) -> bool {
+        if !definition.secret_fields.is_empty() {
+            let known = self.form_fields.entry(origin.into()).or_default().entry(definition.name.clone()).or_default();
+            known.extend_from_slice(&definition.secret_fields);
+            known.sort();
+            known.dedup();
+        }
+        let schemas = [&definition.input_schema, &definition.output_schema];
+        definition.kind == ToolKind::Form || schemas.into_iter().any(declared::has_secret)
+    }
+
+    /// Whether a call, as JSON, is worth parsing and learning from.
+    pub fn may_be_in(json: &str) -> bool {
+        patterns::may_name_secret(json)
+    }
+
+    /// Remembers those of a call's secrets that can be recognised in other calls.
+    pub fn learn(&mut self, mut call: Call) {
+        for (text, secrecy) in self.found_in(&mut call) {
+            let is_long = text.chars().count() >= MIN_CHARS_ACROSS_PAGES;
+            match secrecy {
+                Secrecy::Certain => self.add(text, (!is_long).then(|| call.page.clone()), secrecy),
+                Secrecy::Likely if looks_random(&text) => self.add(text, None, secrecy),
+                // It may be a PIN.
+                Secrecy::Likely if text.bytes().all(|byte| byte.is_ascii_digit()) => {
+                    self.add(text, Some(call.page.clone()), secrecy)
+                }
+                Secrecy::Likely => {}
+            }
+        }
+    }
+
+    pub(super) fn add(&mut self, text: String, page: Option<String>, secrecy: Secrecy) {
+        let (bytes, used) = (text.len(), &mut self.used[secrecy as usize]);
+        let is_searchable = bytes <= MAX_BYTES && text.chars().count() >= MIN_CHARS && !text.contains(REDACTED);
+        if is_searchable && *used < ROOM && self.all.insert(Secret { text, page }) {
+            *used += bytes + BYTES_PER_ENTRY;
+        }
+    }
+
+    pub(super) fn secret_fields(&self, call: &Call) -> Vec<String> {
+        let learnt = self.form_fields.get(&call.origin).and_then(|tools| tools.get(&call.tool));
+        let own = call.definition.as_ref().map(|definition| &definition.secret_fields);
+        learnt.into_iter().chain(own).flatten().cloned().collect()
+    }
+
+    /// The secrets that a call gives away by their place, name or look. It leaves the call as it is.
+    pub(super) fn found_in(&self, call: &mut Call) -> Vec<(String, Secrecy)> {
+        let (secret_fields, mut found) = (self.secret_fields(call), Vec::new());
+        let collect = |text: &str, place: Place| {
+            for (span, secrecy) in patterns::find(text, place) {
+                let secret = &text[span];
+                found.push((secret.to_owned(), secrecy));
+                // One that was found in an address may be repeated outside it.
+                if place == Place::Text && secret.contains(['%', '+']) {
+                    let spaced = secret.replace('+', " ");
+                    found.push((percent_encoding::percent_decode_str(&spaced).decode_utf8_lossy().into(), secrecy));
+                }
+            }
+            None
+        };
+        Walker::new(collect).call(call, &secret_fields);
+        found
+    }
+}
+
+/// Tells a token from the name of a currency or a method.
+fn looks_random(text: &str) -> bool {
+    text.len() >= 8
+        && (text.contains(|letter: char| letter.is_ascii_digit()) || !patterns::is_prose(text) && text.len() >= 20)
+}
