@@ -60,7 +60,9 @@ async fn list(out: Output) -> Result<()> {
     let client = connect().await?;
     let rules = client.send(Rules {}).await?;
     let row = |rule: &Rule| {
-        let tool = rule.tool.as_ref().map_or(Text::new().dim("every tool"), |tool| Text::new().bold(tool));
+        let has_exceptions = || rules.iter().any(|other| other.origin == rule.origin && other.tool.is_some());
+        let every = || Text::new().dim(if has_exceptions() { "every other tool" } else { "every tool" });
+        let tool = rule.tool.as_ref().map_or_else(every, |tool| Text::new().bold(tool));
         [view::policy(rule.policy), Text::new().plain(&rule.origin), tool]
     };
     out.show(&rules, |rules| Table::new(&["RULE", "ORIGIN", "TOOL"]).draw(rules.iter().map(row)));

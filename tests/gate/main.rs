@@ -9,3 +9,4 @@ mod forms;
 mod lifetime;
 mod pages;
 mod rules;
+mod rules_file;

@@ -94,3 +94,28 @@ fn a_polyfills_own_routes_are_gated_too() {
     assert_eq!((runs(&mut tab), tab.eval("document.forms[0].q.value")), (json!(0), json!("before")));
     assert_eq!(stage.log(), ["act other denied", "form other denied"]);
 }
+
+#[test]
+fn a_wildcard_binds_present_and_later_tools_and_leaves_the_others_alone() {
+    let stage = Stage::attached();
+    let origin = stage.site.origin();
+    let set = |policy, tool| stage.inspector.run(&["rule", "set", &origin, policy, "--tool", tool]);
+    set("deny", "delete_*");
+    let watched = form(&format!("toolautosubmit {}", answering()), "oninput='window.trusted = event.isTrusted'");
+    let mut tab = stage.open("/", &format!("{}{}{watched}", tool_script("delete_user"), tool_script("list_users")));
+    let later = register("delete_all", "localStorage.runs = 100");
+    assert!(tab.try_eval(&format!("{later} {}", execute_in_page("delete_all", &json!({})))).is_err());
+    stage.expect_tools(&["act", "delete_all", "delete_user", "list_users"]);
+
+    let statuses = |tab: &mut Tab| ["delete_user", "list_users"].map(|tool| tab.call(tool, json!({}))["status"].take());
+    assert_eq!(statuses(&mut tab), ["Error", "Completed"]);
+    assert_eq!(stage.inspector.run(&["call", "delete_user"]).code, 3);
+    // The gate would have repeated the fill with events of its own.
+    assert_eq!(tab.call("act", input())["status"], "Completed");
+    assert_eq!((tab.eval("trusted"), runs(&mut tab)), (json!(true), json!(1)));
+
+    set("allow", "delete_user");
+    assert!(set("deny", "list_users,*_user").stderr.contains("Another rule holds for delete_user: allow"));
+    assert_eq!(statuses(&mut tab), ["Completed", "Error"]);
+    assert!(set("deny", "delete_?").stderr.contains("No open tool"));
+}

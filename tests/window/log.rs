@@ -102,3 +102,22 @@ fn calls_are_filtered_counted_replayed_copied_and_deleted() {
     window.sees(LOG, "No calls match");
     assert_eq!(desktop.inspector.list(&["log"]).len(), 4);
 }
+
+#[test]
+fn deleting_takes_the_calls_that_the_dialog_counted_and_no_later_one() {
+    let desktop = Desktop::new();
+    let mut page = desktop.page("tool('echo')");
+    let window = Window::open(&desktop, &[]);
+    page.tab.call("echo", json!({ "word": "counted" }));
+    window.fill(FILTER, "until:0s ");
+    window.sees(ROWS, "counted");
+    window.press("Delete the listed calls");
+    window.sees("dialog", "until:0s");
+    window.sees("dialog", "Delete 1 call");
+    page.tab.call("echo", json!({ "word": "later" }));
+    window.sees(ROWS, "later");
+    window.press("Delete 1 call");
+    window.sees(".toasts", "Deleted 1 call");
+    let left: Vec<_> = desktop.inspector.list(&["log"]).iter().map(|call| call["input"]["word"].clone()).collect();
+    assert_eq!(left, ["later"]);
+}

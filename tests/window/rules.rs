@@ -82,6 +82,56 @@ fn an_ask_with_nobody_to_answer_it_starts_the_window() {
     assert_eq!(desktop.inspector.list(&["log"])[0]["decision"]["verdict"], "deniedByUser");
 }
 
+/// With the desktop's own pointer, as WebDriver's clicks are never counted as a double one.
+fn double_click(desktop: &Desktop, window: &Window, selector: &str) {
+    wait_for(selector, || (window.count(selector) > 0).then_some(()));
+    let centre = window.eval(&format!(
+        "window.clicks = []; window.counter ??= addEventListener('click', (event) => clicks.push(event.detail), true) ?? 1;
+         const box = document.querySelector({}).getBoundingClientRect();
+         return [box.x + box.width / 2, box.y + box.height / 2].map((it) => String(Math.round(it)))",
+        json!(selector)
+    ));
+    let (x, y) = (centre[0].as_str().unwrap(), centre[1].as_str().unwrap());
+    let id = desktop.find_window("^WebMCP Inspector$");
+    desktop.xdotool(&["mousemove", "--window", &id, x, y, "click", "--repeat", "2", "--delay", "150", "1"]);
+    eventually(|| window.eval("return clicks"), json!([1, 2]));
+}
+
+#[test]
+fn a_double_click_acts_once_and_a_cleared_rule_can_be_restored() {
+    let desktop = Desktop::new();
+    let page = desktop.page("tool('echo'); tool('delete_all')");
+    let (origin, window) = (page.site.origin(), Window::open(&desktop, &[]));
+    let rules = || {
+        let line = |rule: serde_json::Value| format!("{} {}", rule["tool"], rule["policy"]).replace('"', "");
+        desktop.inspector.list(&["rule", "list"]).into_iter().map(line).collect::<Vec<_>>()
+    };
+    desktop.inspector.json(&["rule", "set", &origin, "ask", "--tool", "delete_*"]);
+    desktop.inspector.json(&["rule", "set", &origin, "allow", "--tool", "echo"]);
+    window.sees(SIDEBAR, "2 exceptions");
+
+    double_click(&desktop, &window, "nav [data-value=deny]");
+    window.click(".origin-line button.clip");
+    window.sees("main", "except for delete_* (Ask) and echo (Allow).");
+    window.select_tool("delete_all");
+    window.press("Details");
+    window.sees("main", "a pattern's Ask applies");
+    let all = ["null deny", "delete_* ask", "echo allow"];
+    assert_eq!(rules(), all);
+
+    window.press("Rules");
+    window.sees("[aria-label='All rules']", "all other tools");
+    double_click(&desktop, &window, "[aria-label='Clear the rule for delete_*']");
+    window.sees(".toasts", "Cleared the rule for delete_*");
+    assert_eq!(rules(), ["null deny", "echo allow"]);
+    window.press("Undo");
+    eventually(rules, all);
+    window.sees_no(".toasts", "Undo");
+
+    std::fs::write(desktop.inspector.home().join("rules.json"), r#"{"version": 1, "rule": []}"#).unwrap();
+    window.sees("[aria-label='All rules']", "delete_*");
+}
+
 #[test]
 fn the_toggle_binds_other_callers_and_says_where_it_cannot() {
     let desktop = Desktop::new();

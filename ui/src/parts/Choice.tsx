@@ -1,4 +1,5 @@
 import type { KeyboardEvent, ReactNode } from "react";
+import { firstClick } from "./clicks";
 
 export type Option<T> = { value: T; label: ReactNode; title?: string };
 
@@ -26,7 +27,7 @@ function Row<T>({ label, options, value, onChange, tabs }: Props<T> & { tabs: bo
           title={option.title}
           tabIndex={option === stop ? 0 : -1}
           onKeyDown={moveByArrows}
-          onClick={() => onChange(option.value)}
+          onClick={firstClick(() => onChange(option.value))}
         >
           {option.label}
         </button>

@@ -1,18 +1,20 @@
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
-import { dismiss, useToasts } from "../state/toasts";
-import { IconButton } from "./Button";
+import { attempt, dismiss, useToasts } from "../state/toasts";
+import { Button, IconButton } from "./Button";
+import { firstClick } from "./clicks";
 import { ToneIcon } from "./Notice";
 
 export function Toasts(): ReactNode {
   const { toasts } = useToasts();
   return (
     <div className="toasts" aria-live="polite">
-      {toasts.map(({ text, failed }) => (
+      {toasts.map(({ text, failed, undo }) => (
         <div key={text} className="toast">
           <ToneIcon tone={failed ? "error" : "ok"} />
           <p>{text}</p>
-          <IconButton icon={X} label="Dismiss" onClick={() => dismiss(text)} />
+          {undo && <Button onClick={firstClick(() => attempt(undo()))}>Undo</Button>}
+          <IconButton icon={X} label="Dismiss" onClick={firstClick(() => dismiss(text))} />
         </div>
       ))}
     </div>

@@ -1,65 +1,79 @@
 import type { ReactNode } from "react";
 import { queries, useRules } from "../api/queries";
 import { send } from "../api/service";
-import type { Policy, SetRule, Tool } from "../api/types";
+import type { Policy, Rule, SetRule, Tool } from "../api/types";
 import { Button } from "../parts/Button";
-import { Segments } from "../parts/Choice";
-import { attempt } from "../state/toasts";
+import { Segments, type Option } from "../parts/Choice";
+import { firstClick } from "../parts/clicks";
+import { attempt, dismiss, offerUndo } from "../state/toasts";
+import { MEANINGS, originMeaning, POLICY_NAMES, useExceptions } from "./wording";
 
-export const POLICY_NAMES: Record<Policy, string> = { allow: "Allow", ask: "Ask", deny: "Deny" };
-
-export const MEANINGS: Record<Policy | "none", string> = {
-  none: "Agents are asked. Other callers run, and are logged.",
-  allow: "Every caller runs.",
-  ask: "Every caller but you is asked.",
-  deny: "Every caller is refused, and agents do not see the tools.",
-};
-
-export const POLICY_OPTIONS = (["allow", "ask", "deny"] as const).map((value) => ({
-  value,
-  label: POLICY_NAMES[value],
-  title: MEANINGS[value],
-}));
+export const policyOptions = (exceptions: Rule[] = []): Option<Policy>[] =>
+  (["allow", "ask", "deny"] as const).map((value) => ({
+    value,
+    label: POLICY_NAMES[value],
+    title: originMeaning(value, exceptions),
+  }));
 
 /** Whether a Deny or Ask is set for the tool, but does not bind its other callers. */
 export const isUnbound = ({ ungated, rule }: Tool): boolean => ungated !== null && (rule === "ask" || rule === "deny");
 
+/** `tool` is a rule's pattern; without it, the subject is the whole origin. */
+type Subject = { origin: string; tool?: string | null };
+
+/** The pattern for this tool alone. Quotes keep a `*` or a comma in its name from matching others. */
+export const exactly = (name: string): string => (/^[^*,"]+$/.test(name) ? name : JSON.stringify(name));
+
+const clearedText = ({ origin, tool }: Subject): string => `Cleared the rule for ${tool ? `${tool} of ` : ""}${origin}`;
+
 export async function setRule(rule: SetRule): Promise<void> {
+  // An Undo that is still on offer would overwrite this choice.
+  dismiss(clearedText(rule));
   queries.setQueryData(["Rules", {}], await send("SetRule", rule));
 }
 
-type Subject = { origin: string; tool?: string | null };
+export function clearRule({ origin, tool, policy }: Subject & { policy: Policy }): void {
+  const undo = (): Promise<void> => setRule({ origin, tool, policy });
+  attempt(setRule({ origin, tool }).then(() => offerUndo(clearedText({ origin, tool }), undo)));
+}
 
 export function useRule(origin: string, tool: string | null = null): Policy | null {
   return useRules().find((rule) => rule.origin === origin && rule.tool === tool)?.policy ?? null;
 }
 
+/** `inForce` is the policy that the service applies to the tool. */
 export function useRuleMeaning(origin: string, tool?: string, inForce: Policy | null = null): string {
-  const own = useRule(origin, tool);
+  const [own, ofOrigin, exceptions] = [useRule(origin, tool), useRule(origin), useExceptions(origin)];
   if (origin === "null") return "An opaque frame has no rule of its own. Its parent's Deny or Ask binds it.";
+  if (tool === undefined) return `${own ? "" : "No rule. "}${originMeaning(own, exceptions)}`;
   if (own) return MEANINGS[own];
-  return tool && inForce ? `No exception: the origin's ${POLICY_NAMES[inForce]} applies.` : `No rule. ${MEANINGS.none}`;
+  if (!inForce) return `No rule. ${MEANINGS.none}`;
+  return `No rule of its own: ${inForce === ofOrigin ? "the origin's" : "a pattern's"} ${POLICY_NAMES[inForce]} applies.`;
 }
 
 /** With no rule, nothing is pressed. Pressing the current policy clears it. */
 export function RuleToggle({ origin, tool }: Subject): ReactNode {
   const current = useRule(origin, tool);
+  const exceptions = useExceptions(origin);
   return (
     origin !== "null" && (
       <Segments
         label={`Rule for ${tool ?? origin}`}
-        options={POLICY_OPTIONS}
+        options={policyOptions(tool ? [] : exceptions)}
         value={current}
-        onChange={(policy) => attempt(setRule({ origin, tool, policy: policy === current ? null : policy }))}
+        onChange={(policy) =>
+          policy === current ? clearRule({ origin, tool, policy }) : attempt(setRule({ origin, tool, policy }))
+        }
       />
     )
   );
 }
 
 export function ClearRule({ origin, tool }: Subject): ReactNode {
+  const policy = useRule(origin, tool);
   return (
-    useRule(origin, tool) && (
-      <Button look="link" onClick={() => attempt(setRule({ origin, tool }))}>
+    policy && (
+      <Button look="link" onClick={firstClick(() => clearRule({ origin, tool, policy }))}>
         Clear the rule
       </Button>
     )

@@ -7,13 +7,15 @@ import { count } from "../format";
 import { actOn } from "../page/actions";
 import { Button, IconButton } from "../parts/Button";
 import { Segments } from "../parts/Choice";
+import { firstClick } from "../parts/clicks";
 import { Part, Sheet } from "../parts/Layout";
 import { Badge, Failure, Notice } from "../parts/Notice";
-import { attempt } from "../state/toasts";
-import { isUnbound, MEANINGS, POLICY_OPTIONS, RuleToggle, setRule } from "./RuleToggle";
+import { clearRule, isUnbound, policyOptions, RuleToggle, setRule } from "./RuleToggle";
+import { MEANINGS } from "./wording";
 
 export function RulesView(): ReactNode {
   const rules = useRules();
+  const excepted = new Set(rules.filter((rule) => rule.tool !== null).map((rule) => rule.origin));
   return (
     <Sheet
       title="Rules"
@@ -23,13 +25,13 @@ export function RulesView(): ReactNode {
       <NewRule />
       {rules.length > 0 && (
         <ul className="card" aria-label="All rules">
-          {rules.map(({ origin, tool }) => (
+          {rules.map(({ origin, tool, policy }) => (
             <li key={`${origin} ${tool}`} className="row">
               <span className="clip" title={origin}>
                 {origin}
               </span>
               {tool === null ? (
-                <span className="faint nowrap">all tools</span>
+                <span className="faint nowrap">{excepted.has(origin) ? "all other tools" : "all tools"}</span>
               ) : (
                 <code className="clip" title={tool}>
                   {tool}
@@ -41,7 +43,7 @@ export function RulesView(): ReactNode {
               <IconButton
                 icon={Trash2}
                 label={`Clear the rule for ${tool ?? origin}`}
-                onClick={() => attempt(setRule({ origin, tool }))}
+                onClick={firstClick(() => clearRule({ origin, tool, policy }))}
               />
             </li>
           ))}
@@ -49,11 +51,15 @@ export function RulesView(): ReactNode {
       )}
       <Part title="What each means">
         <dl className="facts">
-          {[{ label: "No rule", title: MEANINGS.none }, ...POLICY_OPTIONS].map(({ label, title }) => [
-            <dt key={label}>{label}</dt>,
+          {[{ label: "No rule", title: MEANINGS.none }, ...policyOptions()].map(({ label, title }) => [
+            <dt key={`${title} label`}>{label}</dt>,
             <dd key={title}>{title}</dd>,
           ])}
         </dl>
+        <p className="muted">
+          An exception outranks its origin&apos;s rule. A tool&apos;s own name outranks patterns, of which the strictest
+          wins.
+        </p>
         <p className="muted">
           A rule is no defence against the page itself, or a program that runs its own code in the page.
         </p>
@@ -104,8 +110,13 @@ function NewRule(): ReactNode {
           value={origin}
           onChange={(e) => setOrigin(e.target.value)}
         />
-        <input aria-label="Tool" placeholder="Tool (optional)" value={tool} onChange={(e) => setTool(e.target.value)} />
-        <Segments label="Policy of the new rule" options={POLICY_OPTIONS} value={policy} onChange={setPolicy} />
+        <input
+          aria-label="Tool"
+          placeholder="Tool, or delete_* (optional)"
+          value={tool}
+          onChange={(e) => setTool(e.target.value)}
+        />
+        <Segments label="Policy of the new rule" options={policyOptions()} value={policy} onChange={setPolicy} />
         <Button type="submit" icon={Plus} disabled={!origin.trim()}>
           Add
         </Button>

@@ -1,6 +1,5 @@
 import { ChevronRight, Globe, ShieldOff, SquareFunction, TextCursorInput, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
-import { useRules } from "../api/queries";
 import type { Browser, Page, Tool } from "../api/types";
 import { detach } from "../connect/BrowserState";
 import { findingsOf, gravest, useFindings } from "../findings/findings";
@@ -8,7 +7,8 @@ import { count, host } from "../format";
 import { PageState } from "../page/PageState";
 import { IconButton, Spinner } from "../parts/Button";
 import { Badge, ToneIcon } from "../parts/Notice";
-import { ClearRule, isUnbound, POLICY_NAMES, RuleToggle, useRule } from "../rules/RuleToggle";
+import { ClearRule, exactly, isUnbound, RuleToggle, useRule } from "../rules/RuleToggle";
+import { POLICY_NAMES, useExceptions } from "../rules/wording";
 import { select, selectTool } from "../state/workbench";
 
 export function BrowserLine({ browser }: { browser: Browser }): ReactNode {
@@ -58,6 +58,8 @@ export function PageLine({ page, selected, folded, onFold }: PageProps): ReactNo
 
 export function OriginLine({ origin, tools }: { origin: string; tools: Tool[] }): ReactNode {
   const policy = useRule(origin);
+  const exceptions = useExceptions(origin).length;
+  const withoutRule = exceptions > 0 ? count(exceptions, "exception") : "No rule";
   const inherited = origin === "null" && tools[0]?.rule;
   return (
     <div className="line origin-line">
@@ -68,7 +70,7 @@ export function OriginLine({ origin, tools }: { origin: string; tools: Tool[] })
         {policy ? (
           <ClearRule origin={origin} />
         ) : (
-          <p className="faint clip">{inherited ? `${POLICY_NAMES[inherited]}, as its parent` : "No rule"}</p>
+          <p className="faint clip">{inherited ? `${POLICY_NAMES[inherited]}, as its parent` : withoutRule}</p>
         )}
       </div>
       <RuleToggle origin={origin} />
@@ -81,7 +83,8 @@ const POLICY_TONES = { allow: "ok", ask: "warning", deny: "error" } as const;
 export function ToolLine({ tool, selected }: { tool: Tool; selected: boolean }): ReactNode {
   const { origin, name, rule } = tool;
   const findings = findingsOf(useFindings().data ?? [], tool);
-  const excepted = useRules().some((rule) => rule.origin === origin && rule.tool === name);
+  const [own, ofOrigin] = [useRule(origin, exactly(name)), useRule(origin)];
+  const excepted = own !== null || (origin !== "null" && rule !== ofOrigin);
 
   const Kind = tool.kind === "form" ? TextCursorInput : SquareFunction;
 

@@ -2,7 +2,7 @@ import { create } from "zustand";
 import { formatLink, type Link } from "../api/desktop";
 import { messageOf } from "../api/service";
 
-export type Toast = { text: string; failed: boolean };
+export type Toast = { text: string; failed: boolean; undo?: () => Promise<unknown> };
 
 export const useToasts = create<{ toasts: Toast[] }>(() => ({ toasts: [] }));
 
@@ -10,15 +10,16 @@ export function dismiss(text: string): void {
   useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((toast) => toast.text !== text) }));
 }
 
-function show(toast: Toast): void {
+function show(toast: Toast, seconds?: number): void {
   dismiss(toast.text);
   useToasts.setState(({ toasts }) => ({ toasts: [...toasts.slice(-2), toast] }));
+  const expire = (): void => useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((it) => it !== toast) }));
+  if (seconds) setTimeout(expire, seconds * 1000);
 }
 
-export function tell(text: string): void {
-  show({ text, failed: false });
-  setTimeout(() => dismiss(text), 4000);
-}
+export const tell = (text: string): void => show({ text, failed: false }, 4);
+
+export const offerUndo = (text: string, undo: Toast["undo"]): void => show({ text, failed: false, undo }, 20);
 
 /** A failure stays until it is dismissed. */
 export const complain = (failure: unknown): void => show({ text: messageOf(failure), failed: true });

@@ -8,7 +8,7 @@ import { History } from "../page/History";
 import { Segments } from "../parts/Choice";
 import { JsonTree } from "../parts/JsonTree";
 import { Part } from "../parts/Layout";
-import { RuleToggle, useRuleMeaning } from "../rules/RuleToggle";
+import { exactly, RuleToggle, useRuleMeaning } from "../rules/RuleToggle";
 import { usePreferences } from "../state/preferences";
 
 export function ToolDetails({ tool, findings }: { tool: Tool; findings: Finding[] }): ReactNode {
@@ -18,7 +18,7 @@ export function ToolDetails({ tool, findings }: { tool: Tool; findings: Finding[
     ?.frames.find(({ id }) => id === tool.frame);
   const history = frame?.history.filter((change) => change.tool === name) ?? [];
   const stats = useReply("Stats", { origin, tool: name }).data?.[0];
-  const meaning = useRuleMeaning(origin, name, tool.rule);
+  const meaning = useRuleMeaning(origin, exactly(name), tool.rule);
   return (
     <div className="scroll padded stack loose">
       {findings.length > 0 && (
@@ -28,7 +28,7 @@ export function ToolDetails({ tool, findings }: { tool: Tool; findings: Finding[
       )}
       <Part title="Rule for this tool">
         <div className="row wrap">
-          <RuleToggle origin={origin} tool={name} />
+          <RuleToggle origin={origin} tool={exactly(name)} />
           <span className="muted">{meaning}</span>
         </div>
       </Part>

@@ -1,4 +1,6 @@
-use serde_json::Value;
+mod full_disk;
+
+use serde_json::{Value, json};
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
 
 use crate::live::Shop;
@@ -106,4 +108,45 @@ async fn killing_the_service_in_mid_burst_loses_no_call_that_was_seen() {
     stop(&inspector);
     let check = sqlx::query_scalar::<_, String>("PRAGMA integrity_check");
     assert_eq!(check.fetch_one(&mut connect(&inspector).await).await.unwrap(), "ok");
+}
+
+#[tokio::test]
+async fn calls_that_wait_for_a_locked_log_outlast_the_service() {
+    let (shop, inspector) = (Shop::open(), Inspector::new());
+    shop.attach(&inspector);
+    let mut other = connect(&inspector).await;
+    sqlx::query("BEGIN IMMEDIATE").execute(&mut other).await.unwrap();
+    let calls = [(); 2].map(|()| inspector.json(&["call", "echo", "{}"]));
+    for _ in 0..2 {
+        assert_eq!(count(&inspector, ""), 0);
+        let stopped = inspector.run(&["stop"]);
+        assert!(stopped.code == 0 && stopped.stderr.contains("could not take 2 calls"), "{stopped:?}");
+    }
+
+    other.close().await.unwrap();
+    assert_eq!(inspector.list(&["log"]), calls);
+    inspector.json(&["forget", "--all"]);
+    stop(&inspector);
+    assert_eq!(count(&inspector, ""), 0);
+}
+
+#[tokio::test]
+async fn a_damaged_row_is_named_and_blocks_no_other() {
+    for damage in ["substr(body, 1, 40)", "CAST(x'7bff7d' AS TEXT)", "'{}'"] {
+        let inspector = with_calls(&sample_calls());
+        let update = format!("UPDATE calls SET body = {damage} WHERE id = 3");
+        sqlx::query(sqlx::AssertSqlSafe(update)).execute(&mut connect(&inspector).await).await.unwrap();
+
+        let export = inspector.run(&["export", "-o", "report.jsonl", "--json"]);
+        assert_eq!((export.code, &export.json()["calls"], &export.json()["damaged"]), (0, &json!(4), &json!([3])));
+        assert!(export.stderr.contains("Call 3 is left out"), "{export:?}");
+        let listed = inspector.list(&["log"]);
+        assert!(listed.len() == 5 && listed[2]["error"].to_string().contains("call 3 is damaged"), "{listed:?}");
+        for command in ["show", "replay"] {
+            assert!(inspector.run(&[command, "3"]).stderr.contains("`webmcp forget id:3`"));
+        }
+
+        assert_eq!(inspector.json(&["forget", "id:3"])["deleted"], 1);
+        assert_eq!(inspector.json(&["export", "-o", "report.jsonl"])["damaged"], Value::Null);
+    }
 }

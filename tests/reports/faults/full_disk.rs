@@ -1,0 +1,93 @@
+//! On a real file system that is full. As root: `cargo test --workspace --test reports full_disk -- --ignored`.
+
+#![cfg(target_os = "linux")]
+
+use std::fs::File;
+use std::process::Command;
+
+use crate::live::Shop;
+use crate::support::{Inspector, eventually};
+use crate::{count, many_calls, stop, write_lines};
+
+/// An inspector whose data folder is a file system of 64 MiB, with 3,000 calls in its log.
+struct SmallDisk(Inspector);
+
+impl SmallDisk {
+    fn new() -> Self {
+        let inspector = Inspector::new();
+        std::fs::create_dir(inspector.home()).unwrap();
+        let mut mount = Command::new("mount");
+        assert!(
+            mount.args(["-t", "tmpfs", "-o", "size=64m", "tmpfs"]).arg(inspector.home()).status().unwrap().success()
+        );
+        write_lines(&inspector, "calls.jsonl", &many_calls(3000, 6000));
+        inspector.json(&["import", "calls.jsonl"]);
+        Self(inspector)
+    }
+
+    fn fill(&self) {
+        let mut filler = File::options().create(true).append(true).open(self.0.home().join("filler")).unwrap();
+        std::io::copy(&mut std::io::repeat(1), &mut filler).unwrap_err();
+    }
+
+    fn free_bytes(&self) -> u64 {
+        fs4::available_space(self.0.home()).unwrap()
+    }
+}
+
+impl Drop for SmallDisk {
+    fn drop(&mut self) {
+        stop(&self.0);
+        let _ = Command::new("umount").arg("--lazy").arg(self.0.home()).status();
+    }
+}
+
+#[test]
+#[ignore = "mounts a file system, which takes root"]
+fn the_log_opens_and_forget_frees_space() {
+    let disk = SmallDisk::new();
+    let inspector = &disk.0;
+    stop(inspector);
+    disk.fill();
+    assert_eq!(inspector.json(&["export", "-o", "all.jsonl"])["calls"], 3000);
+
+    assert_eq!(inspector.json(&["forget", "id:1"])["deleted"], 1);
+    disk.fill();
+    assert_eq!(inspector.json(&["forget", "id:1..2900"])["deleted"], 2899);
+    assert!(disk.free_bytes() > 15 << 20, "{}", disk.free_bytes());
+    assert_eq!(count(inspector, "echo"), 100);
+}
+
+#[test]
+#[ignore = "mounts a file system, which takes root"]
+fn waiting_calls_outlast_a_stop_and_are_written_after_a_forget() {
+    let (mut shop, disk) = (Shop::open(), SmallDisk::new());
+    let inspector = &disk.0;
+    stop(inspector);
+    shop.attach(inspector);
+    disk.fill();
+    shop.tab.eval("(async () => { for (let n = 0; n < 500; n++) await run('echo', { n }) })()");
+    eventually(|| inspector.json(&["status"])["log"]["waiting"].clone(), 500);
+    let stopped = inspector.run(&["stop"]);
+    assert!(stopped.code == 0 && stopped.stderr.contains("could not take 500 calls"), "{stopped:?}");
+
+    disk.fill();
+    assert_eq!(inspector.json(&["forget", "is:imported"])["deleted"], 3000);
+    eventually(|| count(inspector, "caller:other -is:imported"), 500);
+}
+
+#[test]
+#[ignore = "mounts a file system, which takes root"]
+fn stop_fails_if_it_loses_calls() {
+    let (mut shop, disk) = (Shop::open(), SmallDisk::new());
+    let inspector = &disk.0;
+    stop(inspector);
+    shop.attach(inspector);
+    disk.fill();
+    shop.tab.eval("(async () => { for (let n = 0; n < 10; n++) await run('echo', { text: 'x '.repeat(5e5) }) })()");
+    eventually(|| inspector.json(&["status"])["log"]["waiting"].clone(), 10);
+    let stopped = inspector.run(&["stop"]);
+    assert!(stopped.code == 1 && stopped.stderr.contains("lost 2 calls"), "{stopped:?}");
+    std::fs::remove_file(inspector.home().join("filler")).unwrap();
+    eventually(|| count(inspector, "-is:imported"), 8);
+}
