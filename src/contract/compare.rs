@@ -14,9 +14,9 @@ pub fn compare(old: &[Definition], new: &[Definition]) -> Vec<ContractChange> {
         changes.extend(found.into_iter().map(named));
     };
     for tool in old {
-        // Frames may each have a tool of this name; the closest one is its successor.
+        // Frames may each have a tool of this name; the most similar one is taken as its new version.
         let successors = new.iter().filter(|new| new.name == tool.name).map(|new| definitions(tool, new));
-        let found = successors.min_by_key(|changes| schemas::gravity(changes));
+        let found = successors.min_by_key(|changes| schemas::severity(changes));
         report(tool, found.unwrap_or_else(|| vec![Change::new(true, "was removed")]));
     }
     for tool in new.iter().filter(|new| old.iter().all(|old| old.name != new.name)) {

@@ -36,8 +36,8 @@ impl Change {
     }
 }
 
-/// Orders lists of changes from the mildest up.
-pub fn gravity(changes: &[Change]) -> (usize, usize) {
+/// A sort key for lists of changes: the fewest breaking changes first, then the fewest changes.
+pub fn severity(changes: &[Change]) -> (usize, usize) {
     (changes.iter().filter(|change| change.breaking).count(), changes.len())
 }
 
@@ -56,7 +56,7 @@ pub fn compare(old: &Value, new: &Value, side: Side) -> Vec<Change> {
 
 struct Comparer {
     side: Side,
-    /// Empty while a pair is being compared, which ends the walk of a recursive schema.
+    /// The changes for each pair of shapes. A pair's list is empty while it is being compared, which ends a recursion.
     known: HashMap<(Vec<usize>, Vec<usize>), Vec<Change>>,
 }
 
@@ -79,12 +79,12 @@ impl Comparer {
         {
             changes.extend(from.missing_from(to).map(|missing| self.change(narrowed, format!("{verb} {missing}"))));
         }
-        // Each open variant is compared with its closest successor. One that succeeds none is new.
+        // Each old variant is compared with the most similar new one. A new variant that is never chosen was added.
         let mut matched = vec![false; news.open.len()];
         for old in &olds.open {
             let successors = news.open.iter().enumerate().filter(|(_, new)| new.kind == old.kind);
             let compared = successors.map(|(at, new)| (at, self.constraints(old, &new.shape)));
-            if let Some((at, found)) = compared.min_by_key(|(_, found)| gravity(found)) {
+            if let Some((at, found)) = compared.min_by_key(|(_, found)| severity(found)) {
                 matched[at] = true;
                 changes.extend(found);
             }
@@ -135,7 +135,7 @@ impl Comparer {
                     .extend((before != after).then(|| self.change((after > before) == (*keyword == min), message())));
             }
         }
-        // Whether one of these allows all that another did cannot be told, so a different one counts as breaking.
+        // We cannot tell whether a new value of these keywords allows all that the old did, so a change is breaking.
         for keyword in opaque.iter().chain(&["not", "if", "then", "else"]) {
             let [before, after] = [old, new].map(|shape| {
                 shape.all(keyword).filter(|v| **v != false || *keyword != "uniqueItems").collect::<Vec<_>>()

@@ -1,4 +1,4 @@
-//! Spreads a schema's unions, type lists and enums into one flat list, however they were written.
+//! Flattens a schema's unions, type lists and enums into one list, however they were written.
 
 use indexmap::IndexMap;
 use serde_json::{Value, json};
@@ -11,7 +11,7 @@ const LIMITS: [&str; 8] =
     ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength", "pattern"];
 const MAX_NAMED: usize = 10;
 
-/// Any value of one type that keeps to the shape.
+/// All values of one type that satisfy the shape's constraints.
 pub struct Variant<'a> {
     pub kind: &'a str,
     pub shape: Shape<'a>,
@@ -56,7 +56,7 @@ impl<'a> Variants<'a> {
         self.open.iter().any(|variant| variant.kind == kind)
     }
 
-    /// In words, the types and listed values that `other` has no place for.
+    /// Describes the types and listed values that this allows and `other` does not.
     pub fn missing_from(&self, other: &Self) -> Option<String> {
         let lacks = |kind: &str| self.has(kind) && !other.has(kind);
         let kinds = KINDS.into_iter().filter(|kind| lacks(kind)).filter_map(|kind| match kind {

@@ -1,12 +1,12 @@
 //! A tool's name, description and annotations.
 
 use super::catalog::*;
-use super::{Notes, meant};
+use super::{Notes, intended_word};
 use crate::schema::pointer;
 
 pub const MAX_NAME_CHARS: usize = 30;
 const MAX_DESCRIPTION_CHARS: usize = 500;
-/// WebMCP's, and those that tools bring along from MCP.
+/// The annotations of WebMCP, and those of MCP, which ported tools often keep.
 const HINTS: [&str; 7] = [
     "debugging",
     "readOnlyHint",
@@ -30,7 +30,7 @@ pub fn check(notes: &mut Notes) {
 
     for (name, value) in &definition.annotations {
         let place = pointer("/annotations", name);
-        if let Some(hint) = meant(name, &HINTS) {
+        if let Some(hint) = intended_word(name, &HINTS) {
             notes.add(MISSPELT_ANNOTATION, &place, format!("The browser drops {name}. Did you mean {hint}?"));
         } else if HINTS.contains(&name.as_str()) && !value.is_boolean() && !value.is_null() {
             notes.add(MISSPELT_ANNOTATION, &place, format!("{name} is {value}, which is not a boolean."));

@@ -1,4 +1,4 @@
-//! Findings about tools: definitions and samples of traffic go in, with no browser and no database.
+//! Finds mistakes in tools, from their definitions and recent calls. It uses no browser and no database.
 
 mod catalog;
 mod definition;
@@ -27,7 +27,7 @@ pub struct Subject {
     pub samples: Vec<Sample>,
 }
 
-/// Findings come tool by tool, with the gravest of each first.
+/// Findings come tool by tool, the most severe first.
 pub fn run(subjects: &[Subject], diagnoses: &[Diagnosis], skip: &[String]) -> Result<Vec<Finding>> {
     if let Some(unknown) = skip.iter().find(|id| catalog::ALL.iter().all(|rule| rule.id != *id)) {
         let ids = catalog::ALL.iter().map(|rule| rule.id).collect::<Vec<_>>().join(", ");
@@ -70,7 +70,7 @@ fn tidy(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings
 }
 
-/// The findings about one tool.
+/// Collects the findings about one tool.
 struct Notes<'a> {
     tool: &'a Tool,
     findings: Vec<Finding>,
@@ -81,7 +81,7 @@ impl Notes<'_> {
         if self.findings.iter().filter(|finding| finding.rule == rule.id).count() == MAX_PER_RULE {
             return;
         }
-        // A tool from a file has none of these.
+        // A tool that was read from a file has no origin, page or frame.
         let known = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
         self.findings.push(Finding {
             tool: Some(self.tool.definition.name.clone()),
@@ -102,13 +102,13 @@ impl Notes<'_> {
     }
 }
 
-/// The known word that `typed` is a slip for, if it is not itself known.
-fn meant<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
+/// The known word of which `typed` seems to be a misspelling; none if it is itself known.
+fn intended_word<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
     if typed.len() > 64 || known.contains(&typed) {
         return None;
     }
     let plain = |name: &str| name.replace(['_', '-'], "").to_lowercase();
     let typed = plain(typed);
     let scored = known.iter().map(|name| (strsim::normalized_damerau_levenshtein(&typed, &plain(name)), *name));
-    scored.filter(|(likeness, _)| *likeness >= 0.62).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+    scored.filter(|(similarity, _)| *similarity >= 0.62).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }

@@ -1,4 +1,4 @@
-//! What shows only when a page's tools are seen together, and what the browser itself reports.
+//! Checks a page's tools against each other, and passes on the problems that the browser reports.
 
 use std::collections::{HashMap, HashSet};
 
@@ -23,7 +23,7 @@ const SYNONYMS: [(&str, &[&str]); 4] = [
 pub struct Page<'a> {
     tools: Vec<&'a Tool>,
     main_origin: Option<&'a str>,
-    /// The tools checked so far, by the gist of their names and of their descriptions.
+    /// The tools checked so far, by the key words of their names and of their descriptions.
     by_name: HashMap<Vec<String>, Vec<(&'a Tool, HashSet<String>)>>,
     by_description: HashMap<Vec<String>, &'a Tool>,
 }
@@ -53,13 +53,13 @@ impl<'a> Page<'a> {
             notes.add(NOMAD_DROPPED, "", message);
         }
 
-        let (name, description) = (&tool.definition.name, gist(&tool.definition.description));
+        let (name, description) = (&tool.definition.name, key_words(&tool.definition.description));
         let vocabulary: HashSet<_> = description.iter().cloned().collect();
-        let namesakes = self.by_name.entry(gist(name)).or_default();
-        if namesakes.iter().any(|(other, _)| other.definition.name == *name && other.frame == tool.frame) {
+        let same_name = self.by_name.entry(key_words(name)).or_default();
+        if same_name.iter().any(|(other, _)| other.definition.name == *name && other.frame == tool.frame) {
             return notes.add(DUPLICATE_NAME, "/name", "Another tool has the same name.");
         }
-        let alike = namesakes.iter().find(|(other, theirs)| {
+        let alike = same_name.iter().find(|(other, theirs)| {
             let shared = theirs.intersection(&vocabulary).count();
             words(&other.definition.name) == words(name) || shared * 4 > theirs.union(&vocabulary).count() * 3
         });
@@ -69,13 +69,13 @@ impl<'a> Page<'a> {
             let message = format!("An agent can hardly tell it from {}{frame}.", other.definition.name);
             notes.add(SIMILAR_TOOLS, "/description", message);
         }
-        namesakes.push((tool, vocabulary));
+        same_name.push((tool, vocabulary));
         self.by_description.entry(description).or_insert(tool);
     }
 }
 
-/// The words that carry a text's meaning, in order, without their endings.
-fn gist(text: &str) -> Vec<String> {
+/// A text's words in order, stemmed, without filler words and with synonyms merged.
+fn key_words(text: &str) -> Vec<String> {
     let usual = |word: String| {
         let synonyms = SYNONYMS.iter().find(|(_, others)| others.iter().any(|other| stem(other) == stem(&word)));
         stem(synonyms.map_or(&word, |(usual, _)| usual)).to_owned()

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::catalog::*;
 use super::definition::MAX_NAME_CHARS;
 use super::walk::{Node, nodes};
-use super::{Notes, meant, portability, safety};
+use super::{Notes, intended_word, portability, safety};
 use crate::json;
 use crate::schema::{Fault, Shape, Validator, pointer, within};
 use crate::text::clip;
@@ -66,7 +66,7 @@ fn not_an_object(schema: &Value) -> Option<String> {
 
 fn check_keywords(notes: &mut Notes, node: &Node) {
     for keyword in node.schema.as_object().into_iter().flat_map(Map::keys).filter(|name| !name.starts_with("x-")) {
-        if let Some(known) = meant(keyword, KEYWORDS) {
+        if let Some(known) = intended_word(keyword, KEYWORDS) {
             let message = format!("{keyword} is not a keyword, so it has no effect. Did you mean {known}?");
             notes.add(MISSPELT_KEYWORD, &pointer(&node.place, keyword), message);
         }

@@ -1,4 +1,4 @@
-//! What could turn an agent against its user, or expose the user's secrets.
+//! Checks for what could turn an agent against its user, or expose the user's secrets.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -37,7 +37,7 @@ static ORDER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Matches the words of a tool's name.
-static COMMITMENT: LazyLock<Regex> = LazyLock::new(|| {
+static IRREVERSIBLE_ACTION: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         r"^(pay|buy|purchase|checkout|donate|withdraw)\b",
         r"\b(place order|(make|submit|send) payment|(send|transfer) (money|funds)|(delete|close) account)\b",
@@ -60,12 +60,12 @@ pub fn check(notes: &mut Notes) {
 
     if definition.kind == ToolKind::Form && definition.has_annotation("autosubmit") {
         let takes_secret = notes.findings.iter().any(|finding| finding.rule == SENSITIVE_PARAMETER.id);
-        if takes_secret || COMMITMENT.is_match(&words(&definition.name).join(" ")) {
-            let deed = if takes_secret { "takes a secret" } else { "seems to move money or close an account" };
+        if takes_secret || IRREVERSIBLE_ACTION.is_match(&words(&definition.name).join(" ")) {
+            let risk = if takes_secret { "takes a secret" } else { "seems to move money or close an account" };
             notes.add(
                 SENSITIVE_AUTOSUBMIT,
                 "/annotations/autosubmit",
-                format!("The form {deed}, and no person confirms it."),
+                format!("The form {risk}, and no person confirms it."),
             );
         }
     }

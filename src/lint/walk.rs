@@ -1,4 +1,4 @@
-//! Visits each schema within a schema, where it is written.
+//! Lists the subschemas of a schema, without following references.
 
 use serde_json::Value;
 
@@ -17,7 +17,7 @@ pub struct Node<'a> {
     pub place: String,
     /// The parameter that it defines, if it is directly under `properties`.
     pub name: Option<&'a str>,
-    /// Together with the schemas around it that apply to the same value.
+    /// This schema, merged with the enclosing ones that apply to the same value.
     pub shape: Shape<'a>,
     /// It is part of a test, such as `if`, and asks nothing of the caller.
     pub in_condition: bool,

@@ -63,7 +63,7 @@ fn json(value: &Value) -> String {
     if value.is_null() { String::new() } else { value.to_string() }
 }
 
-/// Text that no spreadsheet takes for a formula.
+/// Cuts text to fit a cell, and puts `'` before text that a spreadsheet would run as a formula.
 fn cell(text: &str) -> String {
     let mut text = visible(&clip(text, CELL_UNITS)).into_owned();
     if text.encode_utf16().count() > CELL_UNITS + 1 {

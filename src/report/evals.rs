@@ -9,7 +9,7 @@ use super::{Format, Summary};
 use crate::api::{Call, CallStatus, CutReason, Verdict};
 use crate::redact::REDACTED;
 
-/// Calls that followed each other in one page make one case, as each may need what the last one did.
+/// Calls that followed each other in one page make one case, as each may depend on the one before.
 #[derive(Default)]
 pub struct Evals {
     page: Option<String>,
@@ -58,7 +58,7 @@ impl Format for Evals {
     }
 }
 
-/// Puts a matcher in place of each value that cannot be expected as it is.
+/// Replaces with a matcher each value that a test cannot compare exactly.
 fn loosen(value: &Value, is_unknown: &dyn Fn(&Value) -> bool) -> Value {
     match value {
         // A redacted value may have been a number.
@@ -79,7 +79,7 @@ fn is_redacted(value: &Value) -> bool {
     }
 }
 
-/// A time or a UUID; or an object that would be read as a matcher.
+/// True for a time or a UUID, and for an object that the suite would mistake for a matcher.
 fn differs_each_run(value: &Value) -> bool {
     match value {
         Value::String(text) => DateTime::parse_from_rfc3339(text).is_ok() || uuid::Uuid::try_parse(text).is_ok(),

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{Format, Summary};
 use crate::api::{Call, VERSION};
 
-/// Grows only when a reader of the last version would misread a report. New fields leave it as it is.
+/// Raise it only when a reader of the previous version would misread a report. Adding a field does not raise it.
 pub const REPORT_VERSION: u64 = 1;
 
 /// One object, with a call on each line so that it can be searched and compared as text.

@@ -29,7 +29,7 @@ impl Format for Markdown {
     }
 
     fn finish(&mut self, out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
-        writeln!(out, "# WebMCP calls\n\n{} {}", summary.extent(), summary.secrecy())?;
+        writeln!(out, "# WebMCP calls\n\n{} {}", summary.overview(), summary.redaction_note())?;
         if !summary.filter.is_empty() {
             writeln!(out, "\nFilter: {}", code(&summary.filter))?;
         }
@@ -68,7 +68,7 @@ fn details(call: &Call) -> String {
     details += &format!("- {started}{took}, by {}\n", code(&text::caller(&call.caller)));
     details += &format!("- On {}\n", code(if call.url.is_empty() { &call.origin } else { &call.url }));
     for note in text::notes(call) {
-        // Of the notes, only this one can hold a page's words.
+        // This is the only note that can contain text from the page.
         details += &format!("- {}\n", if call.conversion.as_ref() == Some(&note) { code(&note) } else { note });
     }
     for (heading, text) in text::sections(call) {
@@ -79,7 +79,7 @@ fn details(call: &Call) -> String {
     details
 }
 
-/// A page's words are always set as code, in which no markup, link or mention takes effect.
+/// Text from a page is always formatted as code, where no markup, link or mention takes effect.
 fn code(text: &str) -> String {
     let text = visible(&clip(text, 200)).replace(['\r', '\n', '\t'], " ");
     let (text, fence) = (clip(&text, 120), fence(&text, 1));

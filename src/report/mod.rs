@@ -1,4 +1,4 @@
-//! Calls in, files out; and back.
+//! Writes calls as a report in one of several formats, and reads the JSON formats back.
 
 mod csv;
 mod evals;
@@ -26,7 +26,7 @@ use crate::api::{Call, Exported, ReportFormat};
 use crate::redact::Redactor;
 pub use crate::redact::redacted_paths;
 
-/// One kind of file. It holds no more memory for a million calls than for a thousand.
+/// One format of report. Its memory must not grow with the number of calls.
 trait Format {
     fn takes(&self, _call: &Call) -> bool {
         true

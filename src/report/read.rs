@@ -1,6 +1,6 @@
 //! Reads the calls of a report, one at a time.
 //!
-//! A file is a run of JSON values, each a call, a list of calls, or an object with that list under `calls`. That
+//! A file is a sequence of JSON values, each a call, a list of calls, or an object with that list under `calls`. That
 //! covers both of our formats however they have been reformatted or joined, and what `webmcp log --json` prints.
 
 use std::cell::Cell;
@@ -94,7 +94,7 @@ enum Failure {
 struct Reader<'a> {
     place: &'a Place,
     visit: &'a mut dyn FnMut(Call) -> Result<()>,
-    /// serde's errors carry only text.
+    /// Kept here, because an error that passes through serde is reduced to its text.
     failure: Option<Failure>,
 }
 
@@ -156,7 +156,7 @@ impl<'de> Visitor<'de> for Calls<'_, '_> {
 }
 
 fn field(name: &str, text: &RawValue) -> Result<Value, String> {
-    // Input may be replayed, so it is refused rather than repaired.
+    // An imported input may be replayed, so one that is too deep is refused rather than changed.
     let value = if name == "input" { json::parse(text.get()) } else { json::parse_lossy(text.get()) };
     match value.map_err(|cause| format!("`{name}` cannot be read: {cause}"))? {
         version if name == "version" && !version.is_number() => Err("`version` is not a number".into()),

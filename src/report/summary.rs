@@ -1,4 +1,4 @@
-//! The figures at the head of a report, gathered as its calls go by.
+//! The figures at the head of a report, collected while its calls are written.
 
 use indexmap::IndexMap;
 
@@ -63,13 +63,13 @@ impl Summary {
         tools
     }
 
-    pub fn extent(&self) -> String {
+    pub fn overview(&self) -> String {
         let Some((first, last)) = self.period else { return "No calls.".into() };
         let (calls, tools) = (count(self.all.calls, "call"), count(self.by_tool.len() as u64, "tool"));
         format!("{calls} to {tools}, from {} to {}.", text::time(first), text::time(last))
     }
 
-    pub fn secrecy(&self) -> String {
+    pub fn redaction_note(&self) -> String {
         if self.keeps_secrets {
             "Not redacted: this report may hold secrets.".into()
         } else {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 /// Each bin is this much wider than the last. Bins are stored in the log, so a change needs a migration.
 const GROWTH: f64 = 1.02;
 
-/// For each bin, the number of its durations and their sum. A bin's mean stands for its durations, which is exact
-/// where it holds one and within 2% where it holds more.
+/// A histogram with the count and the sum of the durations in each bin. A percentile is the mean of its bin, which is
+/// exact for a bin with one duration and within 2% otherwise.
 #[derive(Default)]
 pub struct Timings(pub BTreeMap<i64, (u64, f64)>);
 

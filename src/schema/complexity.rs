@@ -1,4 +1,5 @@
-//! Limits on what the meter cannot see: compiling a schema, matching property names, and steps that read nothing.
+//! Size limits for a schema. [`meter`] can interrupt only work that reads the value, which compiling a schema,
+//! matching property names and following references do not.
 
 use serde_json::Value;
 
@@ -40,13 +41,13 @@ impl Complexity {
         Ok(complexity)
     }
 
-    /// Runs work on this schema under the meter, with enough stack for the steps that the meter does not see.
+    /// Runs work on this schema within the meter's limits, on a larger stack if the schema can recurse deeply.
     pub fn run<T: Send>(&self, bytes: usize, work: impl FnOnce() -> T + Send) -> Result<T, Fault> {
         let is_shallow = self.depth * (1 + self.references) <= 32;
         if is_shallow { meter::within(bytes, work) } else { meter::within_large_stack(bytes, work) }
     }
 
-    /// A step of checking takes far less stack than a step of compiling.
+    /// Whether checking a value fits an ordinary stack. It needs far less than compiling does.
     pub fn checks_on_any_stack(&self) -> bool {
         self.combinators + self.unevaluated <= 32
     }
@@ -88,7 +89,7 @@ impl Complexity {
     }
 }
 
-/// A lookahead at the very start runs only once.
+/// Whether a pattern needs backtracking. A lookahead at the very start does not count, as it runs only once.
 fn backtracks(pattern: &str) -> bool {
     let rest = pattern.strip_prefix("^(?!").or(pattern.strip_prefix("^(?=")).unwrap_or(pattern);
     let refers = rest.split('\\').skip(1).any(|escaped| escaped.starts_with(|c| matches!(c, '1'..='9' | 'k')));
@@ -100,7 +101,7 @@ fn has_long_name(value: &Value) -> bool {
         || children(value).any(has_long_name)
 }
 
-/// Each error holds a copy of its path, so this says what errors may cost.
+/// The length of the longest path in a value. Each error holds a copy of its path, so this bounds its size.
 pub fn longest_path(value: &Value) -> usize {
     let names = value.as_object().into_iter().flat_map(|members| members.keys().map(String::len));
     let steps = names.chain(std::iter::repeat(1)).zip(children(value));

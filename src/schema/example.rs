@@ -22,7 +22,7 @@ pub fn example(schema: &Value) -> Value {
     let mut best = (usize::MAX, json!({}));
     let _ = meter::within(json::size(schema), || {
         for attempt in 0..ATTEMPTS {
-            let Some(value) = Maker::new(attempt).value(Shape::of(schema), 0, 0) else { continue };
+            let Some(value) = Generator::new(attempt).value(Shape::of(schema), 0, 0) else { continue };
             let problems = validator.as_ref().map_or(0, |v| v.check(&value).map_or(0, |problems| problems.len()));
             if problems < best.0 {
                 best = (problems, value);
@@ -35,20 +35,21 @@ pub fn example(schema: &Value) -> Value {
     best.1
 }
 
-/// The first value that comes to mind for a part of a schema, unchecked.
+/// The simplest example for a part of a schema. It is not validated.
 pub fn plain_example(name: &str, shape: &Shape) -> Option<Value> {
-    meter::within(0, || Maker { format: format_named(name), ..Maker::new(0) }.value(shape.clone(), 1, 0)).ok()?
+    meter::within(0, || Generator { format: format_named(name), ..Generator::new(0) }.value(shape.clone(), 1, 0))
+        .ok()?
 }
 
-struct Maker {
+struct Generator {
     random: StdRng,
     attempt: usize,
     room: usize,
-    /// What the name of the property at hand suggests.
+    /// The format that the current property's name suggests, such as `email`.
     format: &'static str,
 }
 
-impl Maker {
+impl Generator {
     fn new(attempt: usize) -> Self {
         Self { random: StdRng::seed_from_u64(attempt as u64), attempt, room: MAX_SIZE, format: "" }
     }
@@ -66,7 +67,7 @@ impl Maker {
         if !branches.is_empty() {
             let first = self.index(branches.len(), 0);
             branches.rotate_left(first);
-            // Null is the dullest example, and the one that ends a recursion.
+            // Null comes last as it shows the least, but first at depth, where it ends a recursion.
             branches.sort_by_key(|branch| (branch.types() == Some(vec!["null"])) == (depth < FULL_DEPTH));
             return branches.into_iter().find_map(|branch| self.value(branch, depth + 1, nth));
         }
@@ -158,7 +159,7 @@ impl Maker {
             let offsets = (0..skip as i32 + 100).flat_map(|offset| [offset, -1 - offset]);
             let mut offsets: Vec<_> = offsets.collect();
             offsets.sort_by_key(|offset| *offset < 0);
-            // Fifteen digits drop the noise of binary fractions.
+            // Rounding to fifteen digits turns 0.30000000000000004 into 0.3.
             let multiples =
                 offsets.iter().filter_map(|n| format!("{:.14e}", (start + f64::from(*n)) * step).parse().ok());
             multiples.filter(fits).take(skip + 1).last()

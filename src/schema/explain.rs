@@ -1,4 +1,5 @@
-//! Words a validator's errors so that a caller can correct its input. A message follows its path: "/age must be…".
+//! Turns a validator's errors into messages that let a caller correct its input.
+//! A message follows its path: "/age must be…".
 
 use std::collections::HashSet;
 
@@ -15,7 +16,7 @@ const MAX_CHARS: usize = 500;
 
 pub fn problems(errors: &[ValidationError]) -> Vec<Problem> {
     let mut problems: Vec<Problem> = Vec::new();
-    // A list of the allowed values says all that their type would.
+    // A message that lists the allowed values makes one about their type redundant.
     let lists = errors.iter().filter(|error| matches!(error.kind(), Kind::Enum { .. } | Kind::Constant { .. }));
     let listed: HashSet<_> = lists.map(|error| error.instance_path().as_str()).collect();
     let is_implied = |error: &ValidationError| {
@@ -29,7 +30,7 @@ pub fn problems(errors: &[ValidationError]) -> Vec<Problem> {
     problems
 }
 
-/// For an error in a schema itself.
+/// The message for an error in a schema itself.
 pub fn schema_error(error: &ValidationError) -> String {
     let Problem { path, message } = explain(error).swap_remove(0);
     match error.kind() {
@@ -82,7 +83,7 @@ fn explain(error: &ValidationError) -> Vec<Problem> {
     vec![at(path, &rule)]
 }
 
-/// The branch wants another type, or another value of a tag, so the caller did not mean it.
+/// Whether a union's branch asks for another type or another discriminator, so that the caller cannot have meant it.
 fn is_for_other_values(branch: &[ValidationError], path: &str) -> bool {
     branch.iter().any(|error| {
         let below = error.instance_path().as_str().get(path.len()..).unwrap_or_default().matches('/').count();
@@ -119,7 +120,7 @@ fn expectation(kind: &Kind) -> Option<String> {
     })
 }
 
-/// The rules that are clearer beside the value that broke them.
+/// The wording of the constraints whose message also quotes the value.
 fn requirement(kind: &Kind) -> Option<String> {
     Some(match kind {
         Kind::Minimum { limit } => format!("must be at least {limit}"),

@@ -20,7 +20,7 @@ pub fn check_input(CheckInput { schema, text }: &CheckInput) -> InputCheck {
         Ok(value) => value,
         Err(syntax) => return InputCheck { syntax: Some(syntax), ..check },
     };
-    check.warnings = losses(text);
+    check.warnings = loss_warnings(text);
     match validator.and_then(|validator| validator.check(&value)) {
         Ok(problems) => check.problems = problems,
         Err(fault) => check.schema_fault = Some(fault.to_string()),
@@ -52,8 +52,8 @@ fn parse(text: &str) -> Result<Value, SyntaxError> {
     }
 }
 
-/// What the page would not receive as it was typed.
-fn losses(text: &str) -> Vec<Problem> {
+/// Warns of what the page would not receive as it was typed: repeated keys, and integers that JavaScript rounds.
+fn loss_warnings(text: &str) -> Vec<Problem> {
     // The parser has rounded the longest integers already, so their digits come from the text.
     let long = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| digits.len() > 15);
     let parsed = long.filter_map(|digits| Some((digits.parse::<f64>().ok()?, digits)));
@@ -61,11 +61,11 @@ fn losses(text: &str) -> Vec<Problem> {
         .filter(|(number, digits)| number.to_string() != *digits)
         .map(|(n, digits)| (n.to_bits(), digits))
         .collect();
-    let Suspects(suspects) = json::parse(text).unwrap_or_default();
-    let problems = suspects.into_iter().filter_map(|(path, suspect)| {
-        let message = match suspect {
-            Suspect::Repeated => "is given more than once, and only the last value is sent".into(),
-            Suspect::Large(number) => {
+    let Losses(losses) = json::parse(text).unwrap_or_default();
+    let problems = losses.into_iter().filter_map(|(path, loss)| {
+        let message = match loss {
+            Loss::Repeated => "is given more than once, and only the last value is sent".into(),
+            Loss::Large(number) => {
                 let digits = clip(rounded.get(&number.abs().to_bits())?, 40);
                 format!("is too large for JavaScript, which rounds {digits} to {}", number.abs())
             }
@@ -75,30 +75,30 @@ fn losses(text: &str) -> Vec<Problem> {
     problems.collect()
 }
 
-enum Suspect {
+enum Loss {
     Repeated,
     Large(f64),
 }
 
-/// The suspects in a JSON text, by path.
+/// The places where parsing a JSON text may lose something, each with its JSON Pointer.
 #[derive(Default)]
-struct Suspects(Vec<(String, Suspect)>);
+struct Losses(Vec<(String, Loss)>);
 
-impl Suspects {
-    fn adopt(&mut self, name: impl fmt::Display, Self(inner): Self) {
+impl Losses {
+    fn add_under(&mut self, name: impl fmt::Display, Self(inner): Self) {
         let room = MAX_PROBLEMS - self.0.len();
-        let moved = inner.into_iter().map(|(path, suspect)| (pointer("", &name.to_string()) + &path, suspect));
+        let moved = inner.into_iter().map(|(path, loss)| (pointer("", &name.to_string()) + &path, loss));
         self.0.extend(moved.take(room));
     }
 }
 
-impl<'de> Deserialize<'de> for Suspects {
+impl<'de> Deserialize<'de> for Losses {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(Self::default())
     }
 }
 
-impl<'de> Visitor<'de> for Suspects {
+impl<'de> Visitor<'de> for Losses {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -126,13 +126,13 @@ impl<'de> Visitor<'de> for Suspects {
     }
 
     fn visit_f64<E>(self, number: f64) -> Result<Self, E> {
-        Ok(if number.abs() >= 2f64.powi(53) { Self(vec![(String::new(), Suspect::Large(number))]) } else { self })
+        Ok(if number.abs() >= 2f64.powi(53) { Self(vec![(String::new(), Loss::Large(number))]) } else { self })
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
         let mut index = 0;
         while let Some(inner) = items.next_element()? {
-            self.adopt(index, inner);
+            self.add_under(index, inner);
             index += 1;
         }
         Ok(self)
@@ -141,9 +141,9 @@ impl<'de> Visitor<'de> for Suspects {
     fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<Self, A::Error> {
         let mut seen = HashSet::new();
         while let Some((name, inner)) = members.next_entry::<String, Self>()? {
-            self.adopt(&name, inner);
+            self.add_under(&name, inner);
             if let Some(name) = seen.replace(name) {
-                self.adopt(name, Self(vec![(String::new(), Suspect::Repeated)]));
+                self.add_under(name, Self(vec![(String::new(), Loss::Repeated)]));
             }
         }
         Ok(self)

@@ -1,4 +1,4 @@
-//! A view of a JSON value that charges the meter for each read.
+//! Wraps a JSON value so that each read by the validator checks the limits of [`super::meter`].
 
 use std::borrow::Cow;
 
@@ -75,7 +75,7 @@ impl<'a> Node<'a, Metered> for Read<'a> {
         cmp::equal(self.0, expected)
     }
 
-    /// Only errors ask for this, and each keeps a copy, so they get just enough to describe the value.
+    /// The validator calls this only to copy the value into an error, so it returns a short stand-in.
     fn to_value(&self) -> Cow<'a, Value> {
         spend_on_error();
         Cow::Owned(match self.0 {

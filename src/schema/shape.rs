@@ -9,7 +9,7 @@ const MAX_PARTS: usize = 64;
 #[derive(Clone)]
 pub struct Shape<'a> {
     root: &'a Value,
-    /// All of these hold.
+    /// The schemas that the value must all satisfy.
     parts: Vec<&'a Value>,
     /// The `anyOf`s and `oneOf`s of which no branch has been chosen.
     unions: Vec<&'a [Value]>,
@@ -46,7 +46,7 @@ impl<'a> Shape<'a> {
         target.into_iter().chain(part["allOf"].as_array().into_iter().flatten()).fold(self, Self::and)
     }
 
-    /// Tells this shape from others of the same schema, so that a walk can notice that it has come round.
+    /// Tells this shape from others of the same schema, so that a walk can detect recursion.
     pub fn identity(&self) -> Vec<usize> {
         let only_refers = |part: &Value| part.as_object().is_some_and(|part| part.keys().eq(["$ref"]));
         self.parts.iter().filter(|part| !only_refers(part)).map(|part| std::ptr::from_ref(*part).addr()).collect()

@@ -22,7 +22,7 @@ fn in_array(value: Value) -> Value {
     Value::Array(vec![value])
 }
 
-/// Definitions of which each is made from a reference to the next.
+/// A chain of definitions, each of which refers to the next.
 fn chain(length: usize, last: Value, link: impl Fn(Value) -> Value) -> Value {
     let links = (0..length).map(|n| (n.to_string(), link(json!({"$ref": format!("#/$defs/{}", n + 1)}))));
     json!({"$ref": "#/$defs/0", "$defs": links.chain([(length.to_string(), last)]).collect::<Value>()})

@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use super::matcher::{matches, operators};
 use crate::schema::{Pattern, Shape, plain_example, within};
 
-/// An error is the matcher that nothing satisfied.
+/// Replaces each matcher with a value. Fails with the first matcher for which it finds none.
 pub fn concrete<'a>(expected: &'a Value, name: &str, shape: &Shape) -> Result<Value, &'a Value> {
     match (operators(expected), expected) {
         (Some(operators), _) => {
@@ -27,19 +27,21 @@ pub fn concrete<'a>(expected: &'a Value, name: &str, shape: &Shape) -> Result<Va
     }
 }
 
-/// The most fitting first.
+/// Values that may satisfy a matcher, the most natural first.
 fn candidates(operators: &Map<String, Value>, name: &str, shape: &Shape) -> Vec<Value> {
     let mut candidates = Vec::new();
     if let Some(choices) = shape.choices() {
         candidates.extend_from_slice(choices);
     }
-    let spelt =
-        operators.get("$pattern").and_then(Value::as_str).and_then(|pattern| within(0, || spell(pattern)).ok()?);
-    candidates.extend(spelt.clone().map(Value::from));
+    let matching = operators
+        .get("$pattern")
+        .and_then(Value::as_str)
+        .and_then(|pattern| within(0, || text_matching(pattern)).ok()?);
+    candidates.extend(matching.clone().map(Value::from));
     if let Some(part) = operators.get("$contains") {
         let wants_list = shape.types() == Some(vec!["array"]);
         candidates.extend([json!([part]), part.clone()].into_iter().skip(usize::from(!wants_list)));
-        candidates.extend(spelt.zip(part.as_str()).map(|(spelt, part)| format!("{spelt} {part}").into()));
+        candidates.extend(matching.zip(part.as_str()).map(|(matching, part)| format!("{matching} {part}").into()));
         candidates.push(json!([part]));
     }
 
@@ -55,8 +57,8 @@ fn candidates(operators: &Map<String, Value>, name: &str, shape: &Shape) -> Vec<
     candidates
 }
 
-/// Suites write `red.*dress` to mean "red dress".
-fn spell(pattern: &str) -> Option<String> {
+/// Generates text that matches a pattern. `.*` becomes a space, as suites write `red.*dress` to mean "red dress".
+fn text_matching(pattern: &str) -> Option<String> {
     static TOKEN: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\\.|\[(?:\\.|[^\]\\])*\]|(\.\*\??)").expect("it is valid"));
     let body = pattern.trim_start_matches("(?i)");

@@ -58,7 +58,7 @@ fn holds(operator: &str, operand: &Value, actual: &Value) -> bool {
     }
 }
 
-/// The output as it should have been: it differs from `actual` only where the expectation is not met.
+/// A copy of `actual` with the expected value wherever the expectation is not met, for showing a diff.
 pub fn corrected(expected: &Value, actual: &Value) -> Value {
     match (operators(expected), expected, actual) {
         (None, Value::Object(expected), Value::Object(actual)) => {

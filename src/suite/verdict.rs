@@ -13,7 +13,7 @@ pub fn judge(call: Call, expected: Option<&Value>) -> StepReport {
     let inner = text.as_deref().map(|text| json::parse(text).unwrap_or_else(|_| Value::from(text)));
     let is_expected =
         expected.map(|expected| [Some(output), inner.as_ref()].into_iter().flatten().any(|v| matches(expected, v)));
-    // A suite may pin down how a tool refuses.
+    // A suite may expect a failure, and then passes when it gets that one.
     let expects_refusal = is_expected == Some(true) && expected.is_some_and(|expected| refusal(expected).is_some());
 
     let mut diff = Vec::new();

@@ -1,4 +1,4 @@
-//! All that the CLI prints passes through here, so that no page's words can steer the terminal.
+//! All that the CLI prints passes through here, so that text from a page cannot send escape codes to the terminal.
 
 mod table;
 mod text;
@@ -33,7 +33,7 @@ impl Output {
 pub fn print(text: Text) {
     let (mut stdout, rendered) = (anstream::stdout(), text.render());
     write_stdout(|| match stdout.current_choice() {
-        // Left to strip the colours as it writes, it would make a system call for each line.
+        // anstream can strip the colours as it writes, but then makes a system call for each line.
         ColorChoice::Never => std::io::stdout().write_all(strip_str(&rendered).to_string().as_bytes()),
         _ => stdout.write_all(rendered.as_bytes()),
     });
@@ -51,7 +51,7 @@ pub fn print_json_line(value: &(impl Serialize + ?Sized)) {
     print_document(&(serde_json::to_string(value).expect("replies are JSON") + "\n"));
 }
 
-/// Prints a file's worth of text. It keeps its tabs and line ends, and JSON keeps its meaning.
+/// Prints a whole document, such as a report. It keeps its tabs and line ends, and JSON keeps its meaning.
 pub fn print_document(document: &str) {
     write_stdout(|| std::io::stdout().write_all(crate::hidden::visible(document).as_bytes()));
 }
@@ -68,7 +68,7 @@ pub fn stdout_is_open() -> bool {
     STDOUT_FAULT.get().is_none()
 }
 
-/// A reader that has seen enough, such as `head`, is no failure.
+/// Fails if a write to stdout failed, unless the reader closed the pipe, as `head` does.
 pub fn check_stdout() -> Result<()> {
     match STDOUT_FAULT.get().filter(|fault| fault.kind() != ErrorKind::BrokenPipe) {
         Some(fault) => Err(Error::failed(format!("Cannot write the output: {fault}."))),

@@ -4,10 +4,10 @@ use super::Text;
 
 const GAP: usize = 2;
 /// A column is not squeezed below this.
-const NARROWEST: usize = 12;
+const MIN_COLUMN_WIDTH: usize = 12;
 
 pub struct Table {
-    /// Left out once drawn.
+    /// None once it has been drawn, so that later rows come without it.
     header: Option<Vec<Text>>,
     right_aligned: Vec<bool>,
     widths: Vec<usize>,
@@ -41,17 +41,17 @@ impl Table {
     }
 
     fn draw_row(&self, row: Vec<Text>, widths: &[usize]) -> Text {
-        // Spaces are owed until something follows them, so that no line ends in any.
-        let (mut line, mut owed) = (Text::new(), 0);
+        // Padding is written only when text follows it, so that no line ends in spaces.
+        let (mut line, mut padding) = (Text::new(), 0);
         for ((cell, &width), &right_aligned) in row.into_iter().zip(widths).zip(&self.right_aligned) {
             let cell = cell.cut(width);
             let spare = width.saturating_sub(cell.width());
             let before = if right_aligned { spare } else { 0 };
-            owed += before;
+            padding += before;
             if !cell.is_empty() {
-                line = line.plain(" ".repeat(std::mem::take(&mut owed))).then(cell);
+                line = line.plain(" ".repeat(std::mem::take(&mut padding))).then(cell);
             }
-            owed += spare - before + GAP;
+            padding += spare - before + GAP;
         }
         line.line()
     }
@@ -62,7 +62,7 @@ fn fit(widths: &[usize], limit: usize) -> Vec<usize> {
     let capped = |cap: usize| widths.iter().map(move |&width| width.min(cap));
     let fits = |cap: &usize| capped(*cap).map(|width| width + GAP).sum::<usize>() - GAP <= limit;
     let widest = widths.iter().copied().max().unwrap_or(0).min(limit);
-    capped((NARROWEST..=widest).rev().find(fits).unwrap_or(NARROWEST)).collect()
+    capped((MIN_COLUMN_WIDTH..=widest).rev().find(fits).unwrap_or(MIN_COLUMN_WIDTH)).collect()
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Styled text that is safe to print, whoever wrote its words.
+//! Styled text that is safe to print, even when it comes from a page.
 
 use anstyle::{AnsiColor, Style};
 use textwrap::WordSplitter::NoHyphenation;

@@ -14,18 +14,18 @@ use crate::api::{Call, Definition, VERSION};
 use crate::hidden::visible;
 use crate::json::name_of;
 
-/// A browser lays out a longer value too slowly.
+/// Values are cut at this length, as a browser takes too long to lay out a longer one.
 const VALUE_CHARS: usize = 100_000;
 /// The plot's axis runs from 0.1 ms to 100 s, in equal steps of the logarithm.
 const FIRST_DECADE: f64 = -1.0;
 const BARS_PER_DECADE: f64 = 6.0;
 const BARS: usize = 36;
 
-/// The summary comes first but is known last, so the other parts wait in files.
+/// The page starts with a summary of all calls, so calls and definitions go to temporary files until that is known.
 pub struct Html {
     calls: BufWriter<File>,
     definitions: BufWriter<File>,
-    /// The number of each definition that has been written, by its digest.
+    /// The anchor number of each definition that has been written, by its digest.
     numbers: HashMap<[u8; 32], usize>,
 }
 

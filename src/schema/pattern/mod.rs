@@ -1,4 +1,5 @@
-//! JavaScript's regular expressions, matched under the meter: no library's engine can be interrupted.
+//! JavaScript's regular expressions. They are matched here, within the time limit of [`super::meter`], because no
+//! library's engine can be interrupted.
 
 mod sample;
 mod search;
@@ -19,12 +20,12 @@ const SAMPLES: usize = 300;
 
 pub struct Pattern {
     syntax: Hir,
-    /// Matches in linear time. There is none for lookarounds, backreferences or huge counts.
+    /// An automaton that matches in linear time; none if the pattern has lookarounds, backreferences or huge counts.
     automaton: Option<Box<(DFA, Mutex<Cache>)>>,
 }
 
 impl Pattern {
-    /// The pattern may start with `(?i)`. An error is a clause that quotes it.
+    /// The pattern may start with `(?i)`. An error is part of a sentence, and quotes the pattern.
     pub fn new(pattern: &str) -> Result<Self, String> {
         let refusal = |reason: &str| format!("the pattern /{}/ {reason}", clip(pattern, 80));
         // Folding the case of one class can take a millisecond.
@@ -48,7 +49,7 @@ impl Pattern {
         }
     }
 
-    /// A string that matches and is `wanted`, if some tries find one. `length` says how far to stretch repetitions.
+    /// Tries to generate a string that matches and is `wanted`. Repetitions are lengthened to reach `length`.
     pub fn sample(&self, random: &mut impl Rng, length: usize, wanted: impl Fn(&str) -> bool) -> Option<String> {
         let mut tries = (0..SAMPLES).map(|attempt| sample::text(&self.syntax, random, attempt * (length + 12) / 100));
         tries.find(|text| wanted(text) && self.matches(text) == Some(true))

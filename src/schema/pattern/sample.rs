@@ -9,7 +9,7 @@ use crate::schema::meter;
 
 const MAX_BYTES: usize = 8 << 10;
 
-/// With no `stretch` it is the plainest text; with more, a longer and more varied one.
+/// With a `stretch` of 0 it writes the shortest text. A larger one gives longer and more varied text.
 pub fn text(syntax: &Hir, random: &mut impl Rng, stretch: usize) -> String {
     let mut text = String::new();
     write(syntax, random, stretch, &mut text);
@@ -37,7 +37,7 @@ fn write(syntax: &Hir, random: &mut impl Rng, stretch: usize, text: &mut String)
                 write(&repetition.sub, random, stretch, text);
             }
         }
-        HirKind::Capture(group) if matches!(Group::of(group), Group::Looks { .. }) => {}
+        HirKind::Capture(group) if matches!(Group::of(group), Group::Lookaround { .. }) => {}
         HirKind::Capture(group) => write(&group.sub, random, stretch, text),
         HirKind::Concat(parts) => parts.iter().for_each(|part| write(part, random, stretch, text)),
         HirKind::Alternation(options) => {

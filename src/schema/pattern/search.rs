@@ -1,4 +1,4 @@
-//! Matches lookarounds and backreferences, by following every way through a pattern at once.
+//! Matches lookarounds and backreferences, by tracking the set of all states that a match can be in.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,49 +8,49 @@ use regex_syntax::hir::{Capture, Class, Hir, HirKind, Repetition};
 use super::syntax::Group;
 use crate::schema::meter;
 
-/// The ways take memory in proportion to the text.
+/// The set of states grows with the text, so the text is limited.
 const MAX_TEXT_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Way<'a> {
+struct State<'a> {
     at: usize,
     captured: BTreeMap<&'a str, (usize, usize)>,
 }
 
-type Ways<'a> = BTreeSet<Way<'a>>;
+type States<'a> = BTreeSet<State<'a>>;
 
 pub fn matches(syntax: &Hir, text: &str) -> Option<bool> {
     let mut starts = (0..=text.len()).filter(|at| text.is_char_boundary(*at));
-    let matches_from = |at| !advance(syntax, text, [Way { at, ..Way::default() }].into()).is_empty();
+    let matches_from = |at| !advance(syntax, text, [State { at, ..State::default() }].into()).is_empty();
     (text.len() <= MAX_TEXT_BYTES).then(|| starts.any(matches_from))
 }
 
-/// Where the ways end up after this piece of the pattern.
-fn advance<'a>(syntax: &'a Hir, text: &str, ways: Ways<'a>) -> Ways<'a> {
-    meter::spend(ways.len());
+/// The states that these states lead to after matching this piece of the pattern.
+fn advance<'a>(syntax: &'a Hir, text: &str, states: States<'a>) -> States<'a> {
+    meter::spend(states.len());
     match syntax.kind() {
-        _ if ways.is_empty() => ways,
-        HirKind::Empty => ways,
+        _ if states.is_empty() => states,
+        HirKind::Empty => states,
         HirKind::Literal(literal) => {
-            consume(ways, |way| text.as_bytes()[way.at..].starts_with(&literal.0).then_some(literal.0.len()))
+            consume(states, |state| text.as_bytes()[state.at..].starts_with(&literal.0).then_some(literal.0.len()))
         }
         HirKind::Class(class) => {
-            consume(ways, |way| text[way.at..].chars().next().filter(|c| contains(class, *c)).map(char::len_utf8))
+            consume(states, |state| text[state.at..].chars().next().filter(|c| contains(class, *c)).map(char::len_utf8))
         }
-        HirKind::Look(look) => consume(ways, |way| {
-            LookMatcher::new().matches(Look::from_repr(look.as_repr())?, text.as_bytes(), way.at).then_some(0)
+        HirKind::Look(look) => consume(states, |state| {
+            LookMatcher::new().matches(Look::from_repr(look.as_repr())?, text.as_bytes(), state.at).then_some(0)
         }),
-        HirKind::Concat(parts) => parts.iter().fold(ways, |ways, part| advance(part, text, ways)),
+        HirKind::Concat(parts) => parts.iter().fold(states, |states, part| advance(part, text, states)),
         HirKind::Alternation(options) => {
-            options.iter().flat_map(|option| advance(option, text, ways.clone())).collect()
+            options.iter().flat_map(|option| advance(option, text, states.clone())).collect()
         }
-        HirKind::Repetition(repetition) => repeat(repetition, text, ways),
-        HirKind::Capture(group) => ways.into_iter().flat_map(|way| enter(group, text, way)).collect(),
+        HirKind::Repetition(repetition) => repeat(repetition, text, states),
+        HirKind::Capture(group) => states.into_iter().flat_map(|state| enter(group, text, state)).collect(),
     }
 }
 
-fn consume<'a>(ways: Ways<'a>, length: impl Fn(&Way) -> Option<usize>) -> Ways<'a> {
-    ways.into_iter().filter_map(|way| Some(Way { at: way.at + length(&way)?, ..way })).collect()
+fn consume<'a>(states: States<'a>, length: impl Fn(&State) -> Option<usize>) -> States<'a> {
+    states.into_iter().filter_map(|state| Some(State { at: state.at + length(&state)?, ..state })).collect()
 }
 
 fn contains(class: &Class, c: char) -> bool {
@@ -62,46 +62,46 @@ fn contains(class: &Class, c: char) -> bool {
     }
 }
 
-fn repeat<'a>(repetition: &'a Repetition, text: &str, mut ways: Ways<'a>) -> Ways<'a> {
-    let mut ends = Ways::new();
+fn repeat<'a>(repetition: &'a Repetition, text: &str, mut states: States<'a>) -> States<'a> {
+    let mut ends = States::new();
     for count in 0..=repetition.max.unwrap_or(u32::MAX) {
         if count > 0 {
-            ways = advance(&repetition.sub, text, ways);
+            states = advance(&repetition.sub, text, states);
         }
         if count >= repetition.min {
-            ways.retain(|way| ends.insert(way.clone()));
+            states.retain(|state| ends.insert(state.clone()));
         }
-        if ways.is_empty() {
+        if states.is_empty() {
             break;
         }
     }
     ends
 }
 
-fn enter<'a>(group: &'a Capture, text: &str, way: Way<'a>) -> Ways<'a> {
-    let from = |at| advance(&group.sub, text, [Way { at, ..way.clone() }].into());
+fn enter<'a>(group: &'a Capture, text: &str, state: State<'a>) -> States<'a> {
+    let from = |at| advance(&group.sub, text, [State { at, ..state.clone() }].into());
     match Group::of(group) {
-        Group::Plain => from(way.at),
+        Group::Plain => from(state.at),
         Group::Captures(number) => {
-            let note = |mut end: Way<'a>| {
-                end.captured.insert(number, (way.at, end.at));
+            let note = |mut end: State<'a>| {
+                end.captured.insert(number, (state.at, end.at));
                 end
             };
-            from(way.at).into_iter().map(note).collect()
+            from(state.at).into_iter().map(note).collect()
         }
-        Group::Repeats(number) => {
-            let earlier = way.captured.get(number).map_or("", |&(start, end)| &text[start..end]);
-            consume([way].into(), |way| text[way.at..].starts_with(earlier).then_some(earlier.len()))
+        Group::Backreference(number) => {
+            let earlier = state.captured.get(number).map_or("", |&(start, end)| &text[start..end]);
+            consume([state].into(), |state| text[state.at..].starts_with(earlier).then_some(earlier.len()))
         }
-        Group::Looks { behind, negated } => {
+        Group::Lookaround { behind, negated } => {
             let holds = if behind {
-                let earliest = way.at.saturating_sub(group.sub.properties().maximum_len().unwrap_or(usize::MAX));
-                let mut starts = (earliest..=way.at).rev().filter(|at| text.is_char_boundary(*at));
-                starts.any(|start| from(start).iter().any(|end| end.at == way.at))
+                let earliest = state.at.saturating_sub(group.sub.properties().maximum_len().unwrap_or(usize::MAX));
+                let mut starts = (earliest..=state.at).rev().filter(|at| text.is_char_boundary(*at));
+                starts.any(|start| from(start).iter().any(|end| end.at == state.at))
             } else {
-                !from(way.at).is_empty()
+                !from(state.at).is_empty()
             };
-            (holds != negated).then_some(way).into_iter().collect()
+            (holds != negated).then_some(state).into_iter().collect()
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Parses JavaScript's syntax with Rust's parser. What that parser lacks is carried in the names of groups.
+//! Parses a JavaScript regular expression with Rust's parser. That parser has no lookarounds or backreferences, so
+//! they are first rewritten as named groups, which [`Group::of`] recognises.
 
 use std::sync::LazyLock;
 
@@ -18,8 +19,8 @@ pub enum Group<'a> {
     Plain,
     /// It has a number that a backreference may use.
     Captures(&'a str),
-    Repeats(&'a str),
-    Looks {
+    Backreference(&'a str),
+    Lookaround {
         behind: bool,
         negated: bool,
     },
@@ -29,8 +30,8 @@ impl<'a> Group<'a> {
     pub fn of(group: &'a Capture) -> Self {
         match group.name.as_deref().and_then(|name| name.split('_').next()?.split_at_checked(1)) {
             Some(("c", number)) => Self::Captures(number),
-            Some(("r", number)) => Self::Repeats(number),
-            Some((side, sense)) => Self::Looks { behind: side == "b", negated: sense == "not" },
+            Some(("r", number)) => Self::Backreference(number),
+            Some((side, sense)) => Self::Lookaround { behind: side == "b", negated: sense == "not" },
             None => Self::Plain,
         }
     }

@@ -9,7 +9,7 @@ export async function onSignal(signal: Signal): Promise<void> {
   else openDialog({ kind: "quit", origins: signal.origins });
 }
 
-/** A link changes what is shown, and nothing else. */
+/** Any page can open a link, so a link only changes what is shown and never runs anything. */
 async function follow({ origin, tool, call }: Link): Promise<void> {
   update({ scope: origin, filter: "", dialog: null });
   if (tool) selectTool({ origin, name: tool });

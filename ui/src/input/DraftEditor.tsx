@@ -21,7 +21,7 @@ export function DraftEditor({ draft, schema }: { draft: Draft; schema: JsonValue
   );
 }
 
-/** The gravest thing that there is to say about a draft. */
+/** Shows a draft's most serious problem. */
 export function DraftState({ draft: { fault, check, remarks } }: { draft: Draft }): ReactNode {
   const [first, ...more] = remarks;
   const problem = first && `${sentence(first)}${more.length ? ` (+${more.length})` : ""}`;

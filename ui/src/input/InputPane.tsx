@@ -28,7 +28,7 @@ type Props = {
   children: ReactNode;
 };
 
-/** Whoever prefers the editor keeps it from tool to tool. */
+/** The user's last choice of form or JSON, which is kept from tool to tool. */
 let preferred: Tab = "form";
 
 type InputTabs = [Tab, (tab: Tab) => void];

@@ -21,7 +21,7 @@ export type Draft = Parsed & {
 const identities = new WeakMap<object, number>();
 let lastIdentity = 0;
 
-/** Stands for a schema in a query's key, which is hashed on every keystroke. */
+/** A number for each schema object. A query's key is hashed on every keystroke, so it must not hold the schema. */
 function identity(schema: JsonValue): number {
   if (schema === null || typeof schema !== "object") return 0;
   if (!identities.has(schema)) identities.set(schema, ++lastIdentity);

@@ -35,7 +35,7 @@ export function useShape({ pointer, schema, value }: Place, name: string, needsV
 
   function withPicker(shape: Shape): [Shape, ReactNode] {
     const index = offered.indexOf(shape);
-    // The shape sticks, or a half-typed number would turn its field into the union's string.
+    // The choice is remembered. Otherwise a half-typed number such as `-` would switch the field to a string.
     if (index >= 0 && index !== chosen) choose(index);
     const picker = offered.length > (index < 0 ? 0 : 1) && (
       <select className="variant" aria-label={`Kind of ${name}`} value={index} onChange={(e) => pick(+e.target.value)}>

@@ -21,7 +21,7 @@ const MARGIN_ROWS = 50;
 const OLDEST = 1;
 
 export function LogTable({ filter, empty }: { filter: string; empty: ReactNode }): ReactNode {
-  // No anchor means following the tail. A new filter starts there too.
+  // With no anchor the view follows the newest calls, as it does again after the filter changes.
   const [position, setPosition] = useState<{ filter: string; anchor: number | null }>({ filter, anchor: null });
   const anchor = position.filter === filter ? position.anchor : null;
   const setAnchor = (anchor: number | null): void => setPosition({ filter, anchor });
@@ -32,7 +32,7 @@ export function LogTable({ filter, empty }: { filter: string; empty: ReactNode }
 
   const scroller = useRef<HTMLDivElement>(null);
   const top = useRef({ id: OLDEST, offset: 0 });
-  /** Where we last put the view. Its scroll event can come after the pane has shrunk, and is not the user leaving. */
+  /** The position that we last scrolled to. Its scroll event can come late, and must not count as the user's. */
   const placed = useRef(0);
   const list = useVirtualizer({
     count: rows.length,

@@ -3,10 +3,10 @@ import { read } from "../api/service";
 import type { CallRow } from "../api/types";
 
 const REACH = 200;
-/** The tail is fetched again for every change, so it is little more than a tall screen holds. */
+/** The newest rows are fetched again on every change, so there are only about as many as a tall screen shows. */
 const TAIL = 80;
 
-/** The rows that are loaded: a stretch of the log that slides as the user scrolls, however long the log is. */
+/** The rows that are loaded: a range of the log that moves as the user scrolls, however long the log is. */
 export type Stretch = { rows: CallRow[]; older: boolean; newer: boolean };
 
 /** The rows around the call `anchor`, or with none the newest. */

@@ -11,7 +11,7 @@ import { Keys } from "./Keys";
 import { controlOf } from "./press";
 import "./palette.css";
 
-const MOST_TOOLS = 40;
+const MAX_TOOLS = 40;
 
 /** The window behind a dialog takes no focus, so the dialog has to be gone first. */
 function leaveAnd(action: () => void): void {
@@ -57,7 +57,7 @@ export function Palette(): ReactNode {
           )}
           {tools.length > 0 && (
             <Command.Group heading="Tools">
-              {tools.slice(0, MOST_TOOLS).map((tool) => {
+              {tools.slice(0, MAX_TOOLS).map((tool) => {
                 const key = `${tool.frame} ${tool.name}`;
                 return (
                   <Command.Item

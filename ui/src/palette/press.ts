@@ -1,4 +1,4 @@
-/** Commands that depend on what is shown act through the control that is marked with their name. */
+/** Runs a command that depends on what is shown, by acting on the control whose `data-command` has its name. */
 export const controlOf = (command: string): HTMLElement | null =>
   document.querySelector<HTMLElement>(`[data-command="${command}"]:not(:disabled)`);
 

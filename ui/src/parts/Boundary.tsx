@@ -2,7 +2,7 @@ import { Component, type ReactNode } from "react";
 import { messageOf } from "../api/service";
 import { Notice } from "./Notice";
 
-/** Keeps a value that cannot be drawn from blanking the window, asks included. */
+/** Catches an error while drawing, which would otherwise blank the whole window and hide any ask. */
 export class Boundary extends Component<{ children: ReactNode }, { failure?: unknown }> {
   state: { failure?: unknown } = {};
 

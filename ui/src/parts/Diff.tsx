@@ -4,17 +4,17 @@ import { count } from "../format";
 import "./code.css";
 
 const MARKS = { both: " ", old: "−", new: "+", gap: "⋯" };
-const MOST_LINES = 2000;
+const MAX_LINES = 2000;
 
 export function Diff({ lines }: { lines: DiffLine[] }): ReactNode {
   return (
     <div className="diff">
-      {lines.slice(0, MOST_LINES).map(({ side, text }, index) => (
+      {lines.slice(0, MAX_LINES).map(({ side, text }, index) => (
         <div key={index} className={side}>
           {MARKS[side]} {text}
         </div>
       ))}
-      {lines.length > MOST_LINES && <div className="gap">and {count(lines.length - MOST_LINES, "more line")}</div>}
+      {lines.length > MAX_LINES && <div className="gap">and {count(lines.length - MAX_LINES, "more line")}</div>}
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { create } from "zustand";
 import type { Page, Tool } from "../api/types";
 
-/** Outlives the tool's document. A link names no page, so there the first match is taken. */
+/** Names a tool in a way that survives a reload. With no page, as from a link, it means the first match. */
 export type ToolAddress = { origin: string; name: string; page?: string; frame?: string };
 
 export type Selection =
@@ -48,7 +48,7 @@ export function selectTool({ origin, name, page, frame }: ToolAddress): void {
 export const openDialog = (dialog: Dialog): void => update({ dialog });
 export const closeDialog = (): void => update({ dialog: null });
 
-/** A frame gets a new id when its page reloads, so the frame only breaks ties. */
+/** A frame gets a new id when its page reloads, so the frame is used only to choose among several matches. */
 export function findTool(tools: Tool[], { origin, name, page, frame }: ToolAddress): Tool | undefined {
   const alike = tools.filter((tool) => tool.origin === origin && tool.name === name && (!page || tool.page === page));
   return alike.find((tool) => tool.frame === frame) ?? alike[0];
