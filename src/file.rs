@@ -9,13 +9,13 @@ use tempfile::NamedTempFile;
 
 use crate::api::{Context, Error, Result};
 
-/// A file that takes the place of its target when it is finished, and otherwise leaves no trace.
-pub struct Draft {
+/// A temporary file that replaces its target when it is finished, and is otherwise removed.
+pub struct AtomicFile {
     file: NamedTempFile,
     pub target: PathBuf,
 }
 
-impl Draft {
+impl AtomicFile {
     /// With no permissions given, only the user can read it.
     pub fn new(path: &Path, permissions: Option<Permissions>) -> Result<Self> {
         let refuse = |why: &dyn Display| Error::bad_input(format!("{}: {why}. Choose another path.", attempt(path)));
@@ -48,9 +48,9 @@ pub fn write(path: &Path, text: &str) -> Result<()> {
     let permissions = Some(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     #[cfg(not(unix))]
     let permissions = None;
-    let draft = Draft::new(path, permissions)?;
-    draft.file().write_all(text.as_bytes()).context(attempt(path))?;
-    draft.finish()
+    let output = AtomicFile::new(path, permissions)?;
+    output.file().write_all(text.as_bytes()).context(attempt(path))?;
+    output.finish()
 }
 
 fn attempt(path: &Path) -> String {

@@ -64,12 +64,13 @@ impl Home {
         self.0.join("service.lock")
     }
 
-    /// Tells this folder from others, in hexadecimal.
+    /// A short hash of the folder's path, in hexadecimal.
     pub fn fingerprint(&self) -> String {
         format!("{:.16x}", Sha256::digest(self.0.as_os_str().as_encoded_bytes()))
     }
 
-    /// The socket lies in a folder that only this user can enter. No variable decides where, as MCP hosts strip them.
+    /// The socket lies in a folder that only this user can enter. Its place does not depend on `XDG_RUNTIME_DIR` or
+    /// `TMPDIR`, because MCP hosts remove those from the environment.
     #[cfg(unix)]
     pub fn socket(&self) -> Result<Name<'static>> {
         use std::os::unix::fs::MetadataExt;

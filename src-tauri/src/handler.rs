@@ -8,12 +8,12 @@ use tauri_plugin_deep_link::DeepLinkExt;
 use webmcp::link::SCHEME;
 
 /// The window works without links, so nothing here is an error.
-pub fn claim(app: &AppHandle) {
+pub fn register(app: &AppHandle) {
     if bundle_type().is_none() {
         let _ = app.deep_link().register(SCHEME);
         unquote(app);
     } else if cfg!(target_os = "linux") {
-        // A package brings its own handler, which the one of an earlier build would hide.
+        // A package installs its own handler. One that an unpackaged build registered earlier would take precedence.
         let _ = app.deep_link().unregister(SCHEME);
     }
 }

@@ -37,7 +37,7 @@ pub fn listen(app: &AppHandle, arguments: Arguments) {
         links.on_open_url(move |event| follow_first(event.urls()));
     } else if std::env::var_os("WEBMCP_HOME").is_none() {
         // A link cannot name a data folder, so only the default one takes them.
-        handler::claim(app);
+        handler::register(app);
     }
 }
 

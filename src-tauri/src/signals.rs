@@ -1,4 +1,4 @@
-//! What the desktop has to tell the webview.
+//! Events that the Rust shell sends to the webview.
 
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -15,31 +15,31 @@ pub enum Signal {
 }
 
 #[derive(Default)]
-pub struct Signals(Mutex<Mailbox>);
+pub struct Signals(Mutex<Subscription>);
 
 #[derive(Default)]
-struct Mailbox {
+struct Subscription {
     channel: Option<Channel<Signal>>,
     /// On a cold start, a link arrives before the webview has loaded.
-    early: Option<Signal>,
+    pending: Option<Signal>,
 }
 
 impl Signals {
     pub fn send(&self, signal: Signal) {
-        let mut mailbox = self.0.lock();
-        match &mailbox.channel {
+        let mut subscription = self.0.lock();
+        match &subscription.channel {
             Some(channel) => drop(channel.send(signal)),
-            None => mailbox.early = Some(signal),
+            None => subscription.pending = Some(signal),
         }
     }
 }
 
 #[tauri::command]
 pub fn subscribe(signals: State<'_, Signals>, channel: Channel<Signal>) -> tauri::Result<()> {
-    let mut mailbox = signals.0.lock();
-    if let Some(signal) = mailbox.early.take() {
+    let mut subscription = signals.0.lock();
+    if let Some(signal) = subscription.pending.take() {
         channel.send(signal)?;
     }
-    mailbox.channel = Some(channel);
+    subscription.channel = Some(channel);
     Ok(())
 }

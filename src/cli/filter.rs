@@ -1,4 +1,4 @@
-//! Puts a filter back together from the words that a shell made of it.
+//! Rebuilds a filter from command-line arguments, which the shell has split and unquoted.
 
 use std::ffi::OsString;
 

@@ -11,7 +11,7 @@ use tokio::runtime::Handle;
 
 use super::store::{Store, run_on_thread};
 use crate::api::{Call, CallId, Context, Error, ErrorCode, Export, Exported, Import, Imported, Result, Transfer};
-use crate::file::Draft;
+use crate::file::AtomicFile;
 use crate::redact::Redactor;
 use crate::report::{self, Report};
 
@@ -28,7 +28,7 @@ pub struct Transfers {
     import_turn: Arc<tokio::sync::Mutex<()>>,
 }
 
-/// Refers to a transfer for as long as its client waits for it.
+/// Updates a transfer. That fails once its client has stopped waiting, which ends the work.
 #[derive(Clone)]
 struct Progress(Weak<Mutex<Transfer>>);
 
@@ -72,11 +72,11 @@ impl Transfers {
 
 async fn export(store: &Store, op: Export, progress: &Progress) -> Result<Exported> {
     let attempt = format!("Cannot write {}", op.path.display());
-    let draft = Draft::new(&op.path, None)?;
-    if draft.target.as_os_str().as_encoded_bytes().starts_with(store.path().as_os_str().as_encoded_bytes()) {
+    let output = AtomicFile::new(&op.path, None)?;
+    if output.target.as_os_str().as_encoded_bytes().starts_with(store.path().as_os_str().as_encoded_bytes()) {
         return Err(Error::bad_input(format!("{attempt}: that is the log itself. Choose another path.")));
     }
-    let folder = draft.target.parent().expect("a draft lies in a folder");
+    let folder = output.target.parent().expect("a file lies in a folder");
 
     let (redactor, newest, begun) = if op.keep_secrets == Some(true) {
         (None, CallId::MAX, 0.0)
@@ -84,7 +84,7 @@ async fn export(store: &Store, op: Export, progress: &Progress) -> Result<Export
         let (secrets, newest) = store.secrets(|share| progress.set(SECRETS_SHARE * share)).await?;
         (Some(Redactor::new(secrets)), newest, SECRETS_SHARE)
     };
-    let out = BufWriter::with_capacity(1 << 16, draft.file());
+    let out = BufWriter::with_capacity(1 << 16, output.file());
     let mut report = Report::new(out, op.format, &op.filter, redactor, folder).context(&attempt)?;
     let add = |call: Call, share| {
         progress.set(begun + (1.0 - begun) * share)?;
@@ -96,7 +96,7 @@ async fn export(store: &Store, op: Export, progress: &Progress) -> Result<Export
         let code = if cause.kind() == ErrorKind::InvalidInput { ErrorCode::BadInput } else { ErrorCode::Failed };
         Error::new(code, format!("{attempt}: {cause}."))
     })?;
-    draft.finish()?;
+    output.finish()?;
     Ok(Exported { damaged, ..exported })
 }
 

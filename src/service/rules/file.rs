@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::table::Table;
 use crate::api::{Context, Error, Result, Rule};
-use crate::file::Draft;
+use crate::file::AtomicFile;
 use crate::{json, origin};
 
 const FORMAT_VERSION: u32 = 1;
@@ -49,7 +49,10 @@ pub fn parse(path: &Path, text: &Result<Option<String>>) -> Result<Table> {
 }
 
 fn to_table(text: &str) -> Result<Table> {
-    let file: File = json::parse(text).map_err(|cause| Error::failed(cause.to_string()))?;
+    let file: File = json::parse(text).map_err(|cause| match cause.is_data() {
+        true => Error::failed(cause.to_string()),
+        false => Error::failed(format!("it is not JSON ({cause})")),
+    })?;
     let mut table = Table::default();
     for (number, Rule { origin, tool, policy }) in (1..).zip(file.rules) {
         let place = format!("rule {number}");
@@ -66,7 +69,7 @@ fn to_table(text: &str) -> Result<Table> {
 pub fn write(path: &Path, table: &Table) -> Result<String> {
     let file = File { version: FORMAT_VERSION, rules: table.list() };
     let text = serde_json::to_string_pretty(&file).expect("rules are JSON");
-    let draft = Draft::new(path, None)?;
-    draft.file().write_all(text.as_bytes()).context(format!("Cannot write {}", path.display()))?;
-    draft.finish().map(|()| text)
+    let output = AtomicFile::new(path, None)?;
+    output.file().write_all(text.as_bytes()).context(format!("Cannot write {}", path.display()))?;
+    output.finish().map(|()| text)
 }

@@ -42,7 +42,7 @@ impl Store {
         Ok(values.into_iter().take(MAX_COMPLETIONS).map(offer).collect())
     }
 
-    /// Each with its hint.
+    /// The values that a field can take, each with a hint.
     async fn values_of(&self, field: &str) -> Result<Vec<(String, String)>> {
         let (fixed, column): (&[_], _) = match field {
             "origin" => (&[], Some("origin")),

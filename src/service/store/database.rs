@@ -1,4 +1,4 @@
-//! Opening the file, and what can be wrong with it.
+//! Opens and migrates the database, and names its faults.
 
 use std::path::Path;
 use std::time::Duration;
@@ -16,7 +16,7 @@ pub const FORMAT_VERSION: i64 = 1;
 static MIGRATOR: Migrator = sqlx::migrate!("src/service/store/migrations");
 
 pub struct Database {
-    /// Its turns are fair, so live calls get between the steps of a long import or deletion.
+    /// The lock is fair, so live calls are written between the steps of a long import or deletion.
     pub writer: Mutex<Writer>,
     pub readers: SqlitePool,
     pub last_id: CallId,
@@ -101,7 +101,7 @@ pub enum Fault {
 
 impl Fault {
     /// Trying again cannot help, and could do harm.
-    pub fn is_lasting(&self) -> bool {
+    pub fn is_permanent(&self) -> bool {
         matches!(self, Self::ReadOnly | Self::Damaged(_) | Self::Newer(_))
     }
 

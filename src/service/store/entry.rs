@@ -10,7 +10,7 @@ use crate::api::{Call, CallError, CallId, CallStatus, CallerKind, Definition};
 use crate::content::Content;
 use crate::report::text::{PREVIEW_CHARS, clip, preview};
 
-/// What `is:` asks about. The numbers are stored, as bits.
+/// The flags that the `is:` filter tests. They are stored as these bits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mark {
     BrokeSchema = 1,
@@ -48,7 +48,8 @@ pub struct SeriesKey {
     pub caller_name: Option<String>,
     pub status: CallStatus,
     pub marks: i64,
-    pub pace: Option<u64>,
+    /// Stored in the column `pace`.
+    pub duration_ceiling: Option<u64>,
 }
 
 pub struct Entry {
@@ -85,7 +86,7 @@ impl Entry {
                 caller_name: call.caller.name.clone(),
                 status: call.status,
                 marks: Mark::all_of(call),
-                pace: duration.map(pace),
+                duration_ceiling: duration.map(round_up),
             },
             definition: call.definition.clone(),
             started: call.started_at.timestamp_millis(),
@@ -100,8 +101,8 @@ impl Entry {
     }
 }
 
-/// The next of 1, 2, 5, 10, 20…: people filter by round numbers, which then split no series.
-fn pace(duration: f64) -> u64 {
+/// Rounds up to 1, 2, 5, 10, 20… A `slower:` filter with such a number then takes or leaves each series whole.
+fn round_up(duration: f64) -> u64 {
     let mut steps = (0..12).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
     steps.find(|step| duration <= *step as f64).unwrap_or(1 << 50)
 }
@@ -111,12 +112,12 @@ fn texts(output: &Value) -> Option<impl Iterator<Item = &str>> {
     Content::of(output).filter(Content::is_all_text).map(|content| content.texts())
 }
 
-/// How much an agent has to read; 0 if the tool returned nothing.
+/// The length of the result as an agent reads it; 0 if the tool returned nothing.
 fn output_chars(output: &Value) -> usize {
     match (output, texts(output)) {
         (_, Some(texts)) => texts.map(|text| text.chars().count()).sum(),
         (Value::Null, _) => 0,
-        // The browser's words for `undefined` and for the empty string.
+        // The browser sends these for `undefined` and for the empty string.
         (Value::String(text), _) if text == "undefined" || text == "Operation succeeded" => 0,
         (Value::String(text), _) => text.chars().count(),
         (Value::Object(fields), _) if fields.is_empty() => 0,
@@ -151,8 +152,8 @@ pub fn body(call: &Call) -> String {
     serde_json::to_string(&Brief(call)).expect("a call is JSON")
 }
 
-/// Settles a call that will never be heard of again.
-pub fn lose(call: &mut Call, why: &str) {
+/// Settles a call whose outcome will never be reported.
+pub fn mark_lost(call: &mut Call, why: &str) {
     call.status = CallStatus::Lost;
     call.awaits_person = false;
     call.error = Some(CallError { message: why.into(), stack: None });

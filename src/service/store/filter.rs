@@ -86,7 +86,7 @@ pub struct Token<'a> {
     pub field: Option<&'a str>,
     /// Without its quotes.
     pub value: String,
-    /// Then `*` and `,` mean themselves.
+    /// In quotes, `*` and `,` are literal.
     pub quoted: bool,
     pub unclosed: bool,
 }
@@ -119,7 +119,7 @@ pub fn tokens(mut filter: &str) -> impl Iterator<Item = Token<'_>> {
     })
 }
 
-/// Writes a value so that it means only itself.
+/// Quotes a value, if a filter would otherwise not take it literally.
 pub fn quote(value: &str) -> Cow<'_, str> {
     let special = |letter| matches!(letter, '"' | '“' | '”' | '\\');
     if !value.is_empty()
@@ -253,6 +253,6 @@ fn time(typed: &str, now: Time) -> Option<i64> {
         None if typed.contains(':') => now.with_timezone(&Local).date_naive().and_time(typed.parse().ok()?),
         None => typed.parse::<NaiveDate>().ok()?.and_time(NaiveTime::MIN),
     };
-    // A year of two digits would be read as antiquity, and select everything.
+    // A year of two digits would be read as the first century, and select everything.
     Some(local.and_local_timezone(Local).earliest()?.timestamp_millis()).filter(|time| *time > -86_400_000)
 }

@@ -1,13 +1,13 @@
-//! Deleting calls: first a plan that fixes which ones, then the deletion, in steps that leave room for live calls.
+//! Deleting calls: first a plan that fixes which ones, then the deletion, in steps so that live calls go on.
 
 use std::time::Duration;
 
 use sqlx::SqliteConnection;
 
 use super::Store;
+use super::cache::RowCache;
 use super::database::Fault;
 use super::filter::{self, Term, Test};
-use super::known::Known;
 use super::selection::{ALL_IDS, Order, Selection};
 use super::writer::{self, Writer};
 use crate::api::{CallId, Error, Forget, ForgetPlan, PlanForget, Result};
@@ -103,8 +103,8 @@ impl Store {
             "PRAGMA incremental_vacuum(500); SELECT freelist_count FROM pragma_freelist_count",
         ];
         let writer = &self.database()?.writer;
-        let clear = async |connection: &mut SqliteConnection, known: &mut Known| {
-            *known = Default::default();
+        let clear = async |connection: &mut SqliteConnection, cache: &mut RowCache| {
+            *cache = Default::default();
             Ok(sqlx::raw_sql(UNUSED).execute(connection).await?)
         };
         writer.lock().await.transaction(clear).await?;

@@ -1,4 +1,4 @@
-//! Adding a report's calls: in steps that leave room for live ones, and taken back unless all of them arrive.
+//! Adds a report's calls in several transactions, so that live calls are not held up. A failed import is rolled back.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
@@ -16,16 +16,16 @@ pub struct Importer {
     store: Store,
     ids: RangeInclusive<CallId>,
     counts: Imported,
-    /// For each call that another replays, its id in the report and, once it has come by, here.
+    /// For each call that another replays: its id in the report, and its id in this log once it has been read.
     originals: HashMap<CallId, Option<CallId>>,
 }
 
 impl Store {
-    /// Sets ids aside for a report of this many calls, some of which replay those with the ids in `replayed`.
+    /// Reserves ids for a report of this many calls, some of which replay those with the ids in `replayed`.
     pub async fn begin_import(&self, calls: u64, replayed: HashSet<CallId>) -> Result<Importer> {
-        // What a failed import left behind would pass for calls that are already here, and then be taken back.
+        // Calls left by a failed import would be skipped as already present, and later be rolled back.
         for ids in self.run(async |store| unfinished(&mut *store.snapshot().await?).await).await? {
-            self.clone().take_back(ids).await?;
+            self.clone().roll_back_import(ids).await?;
         }
         let first = self.0.ids.lock().take(calls as i64);
         let ids = first..=first + calls as i64 - 1;
@@ -36,7 +36,7 @@ impl Store {
     }
 
     /// If this fails too, the next import or service tries again.
-    pub(super) async fn take_back(self, ids: RangeInclusive<CallId>) -> Result<()> {
+    pub(super) async fn roll_back_import(self, ids: RangeInclusive<CallId>) -> Result<()> {
         let first = *ids.start();
         let terms = [Test::Id(vec![Ids::Range(ids)]), Test::Is(vec![entry::Mark::Imported])]
             .map(|test| Term { negated: false, test });
@@ -61,7 +61,7 @@ impl Importer {
             failed => failed,
         };
         if kept.is_err() {
-            _ = self.store.take_back(self.ids).await;
+            _ = self.store.roll_back_import(self.ids).await;
         }
         kept.map(|()| self.counts)
     }
@@ -86,9 +86,9 @@ impl Importer {
             self.counts.added += 1;
             (call.id, call.imported) = (id, true);
             if !call.status.is_settled() {
-                entry::lose(&mut call, "This call had not settled when the report was written.");
+                entry::mark_lost(&mut call, "This call had not settled when the report was written.");
             }
-            // The writer knows a definition by its address, which spares it a digest for each call.
+            // The writer caches definitions by address, so sharing one saves a digest for each call.
             if let Some(definition) = &mut call.definition {
                 let shared = definitions.entry(call.tool.clone()).or_insert_with(|| definition.clone());
                 if serde_json::to_vec(shared)? == serde_json::to_vec(definition)? {
@@ -100,7 +100,7 @@ impl Importer {
         }
         if !entries.is_empty() {
             let mut writer = self.store.database()?.writer.lock().await;
-            writer.transaction(async |connection, known| writer::insert(connection, known, entries).await).await?;
+            writer.transaction(async |connection, cache| writer::insert(connection, cache, entries).await).await?;
             (self.store.0.changed)();
         }
         Ok(())

@@ -1,8 +1,9 @@
 //! The call log, in SQLite.
 //!
-//! Calls wait in the [`queue`] until the [`writer`] commits them in a batch. A [`filter`] becomes a [`selection`],
-//! through which everything reads.
+//! Calls wait in the [`queue`] until the [`writer`] commits them in a batch. To read, a [`filter`] is parsed and turned
+//! into a [`selection`], which finds the ids of the matching calls.
 
+mod cache;
 mod complete;
 mod database;
 mod entry;
@@ -10,7 +11,7 @@ mod filter;
 mod forget;
 mod ids;
 mod import;
-mod known;
+
 mod queue;
 mod rate_limit;
 mod read;
@@ -141,26 +142,26 @@ impl Store {
         LogHealth { path, bytes, calls, unrecorded: queue.unrecorded(), waiting: queue.delayed(), fault }
     }
 
-    /// Settles what the last service left unfinished.
+    /// Settles the calls, and rolls back the imports, that the last service left unfinished.
     async fn recover(&self) -> Result<(), Fault> {
         let mut connection = self.snapshot().await?;
         read::unsettled(&mut connection).await?.into_iter().for_each(|call| self.requeue(call));
         for ids in import::unfinished(&mut connection).await? {
-            tokio::spawn(self.clone().take_back(ids));
+            tokio::spawn(self.clone().roll_back_import(ids));
         }
         Ok(())
     }
 
     fn requeue(&self, mut call: Call) {
         if !call.status.is_settled() {
-            entry::lose(&mut call, "The service ended before this call settled, so its outcome is unknown.");
+            entry::mark_lost(&mut call, "The service ended before this call settled, so its outcome is unknown.");
         }
         self.record(Arc::new(call));
     }
 
     fn database(&self) -> Result<&Database, Fault> {
         match &self.0.queue.lock().fault {
-            Some(fault) if fault.is_lasting() => Err(fault.clone()),
+            Some(fault) if fault.is_permanent() => Err(fault.clone()),
             _ => self.0.database.as_ref().map_err(Fault::clone),
         }
     }
@@ -184,10 +185,10 @@ impl Store {
         .await
     }
 
-    /// Damage stops all writing, whichever query met it.
+    /// Turns a fault into a message. A permanent fault also stops all writing, even if a reader found it.
     fn report(&self, fault: Fault) -> Error {
         let error = fault.explain(&self.0.path);
-        if fault.is_lasting() && self.0.queue.lock().fault.replace(fault.clone()) != Some(fault) {
+        if fault.is_permanent() && self.0.queue.lock().fault.replace(fault.clone()) != Some(fault) {
             (self.0.changed)();
         }
         error

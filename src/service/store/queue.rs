@@ -16,19 +16,19 @@ const MEMORY_CAP: usize = 32 << 20;
 
 #[derive(Default)]
 pub struct Queue {
-    /// The latest state of each call, with its weight. A call stays here until it is committed.
+    /// The latest state of each call, with its size in memory. A call stays here until it is committed.
     waiting: BTreeMap<CallId, (Arc<Call>, usize)>,
-    weight: usize,
+    bytes: usize,
     dropped: u64,
     pub fault: Option<Fault>,
-    /// There is no database, so nothing is worth keeping.
-    hopeless: bool,
+    /// The database could not be opened, so calls are only counted.
+    has_no_database: bool,
     has_committed: bool,
 }
 
 impl Queue {
     pub fn new(fault: Option<Fault>) -> Self {
-        Self { hopeless: fault.is_some(), fault, ..Self::default() }
+        Self { has_no_database: fault.is_some(), fault, ..Self::default() }
     }
 
     pub fn get(&self, id: CallId) -> Option<Arc<Call>> {
@@ -48,21 +48,21 @@ impl Queue {
         self.waiting.values().map(|(call, _)| call.clone()).collect()
     }
 
-    /// While the database cannot be written, calls are kept up to the cap in the hope that it recovers.
+    /// While the database cannot be written, calls are kept up to the cap, and later ones dropped.
     fn push(&mut self, call: Arc<Call>) {
         let replaces = self.remove(call.id);
-        let is_full = self.fault.is_some() && self.weight > MEMORY_CAP && !replaces;
-        if self.hopeless || is_full {
+        let is_full = self.fault.is_some() && self.bytes > MEMORY_CAP && !replaces;
+        if self.has_no_database || is_full {
             self.dropped += u64::from(call.status.is_settled());
             return;
         }
-        let weight = weigh(&call);
-        self.weight += weight;
-        self.waiting.insert(call.id, (call, weight));
+        let bytes = memory_size(&call);
+        self.bytes += bytes;
+        self.waiting.insert(call.id, (call, bytes));
     }
 
     fn remove(&mut self, id: CallId) -> bool {
-        self.waiting.remove(&id).map(|(_, weight)| self.weight -= weight).is_some()
+        self.waiting.remove(&id).map(|(_, bytes)| self.bytes -= bytes).is_some()
     }
 
     fn committed(&mut self, batch: &[Arc<Call>]) {
@@ -75,7 +75,7 @@ impl Queue {
 }
 
 /// Roughly the memory that a call holds.
-fn weigh(call: &Call) -> usize {
+fn memory_size(call: &Call) -> usize {
     fn value(of: &Value) -> usize {
         size_of::<Value>()
             + match of {
@@ -119,13 +119,13 @@ impl Store {
 
     /// Waits while the queue is over its cap and the database is taking calls.
     pub async fn room(&self) {
-        let is_crowded = || {
+        let is_over_cap = || {
             let queue = self.0.queue.lock();
-            queue.weight > MEMORY_CAP && queue.fault.is_none()
+            queue.bytes > MEMORY_CAP && queue.fault.is_none()
         };
-        while is_crowded() {
+        while is_over_cap() {
             let drained = self.0.drained.notified();
-            if is_crowded() {
+            if is_over_cap() {
                 drained.await;
             }
         }
@@ -138,7 +138,7 @@ impl Store {
                 tokio::time::sleep(COMMIT_AFTER).await;
                 self.flush().await;
                 if self.0.queue.lock().fault.is_some() {
-                    // The count of unrecorded calls has moved.
+                    // Clients show the count of unrecorded calls, which may have grown.
                     (self.0.changed)();
                     tokio::time::sleep(RETRY_AFTER).await;
                     if self.database().is_ok() {

@@ -14,7 +14,7 @@ const BYTES_PER_SECOND: f64 = (16 << 20) as f64 / 60.0;
 /// A smaller record is hardly more than its previews, and is always kept whole.
 const FREE_BYTES: usize = 1024;
 
-/// What each origin has spent and not yet earned back, and when that was.
+/// A leaky bucket for each origin: how many bytes it held, and at what time.
 #[derive(Clone, Default)]
 pub struct RateLimits(HashMap<String, (f64, Instant)>);
 
@@ -33,7 +33,7 @@ impl RateLimits {
     }
 }
 
-/// The call with only the start of all that its page could make large.
+/// A copy of the call in which each field that a page controls is cut to a preview.
 pub fn previews_of(call: &Call) -> Call {
     let start = |text: &str| clip(text, PREVIEW_CHARS).into_owned();
     let shorten = |value: &Value| if value.is_null() { Value::Null } else { preview(value).into() };
@@ -52,7 +52,10 @@ pub fn previews_of(call: &Call) -> Call {
         output_problems: Vec::new(),
         conversion: call.conversion.as_deref().map(start),
         cut: Some(Cut { reason: CutReason::Rate, bytes: json::size(&call.input) + output_bytes }),
-        decision: call.decision.as_ref().map(|decision| Decision { original_input: None, ..*decision }),
+        decision: call
+            .decision
+            .as_ref()
+            .map(|decision| Decision { original_input: decision.original_input.as_ref().map(shorten), ..*decision }),
         activity: Vec::new(),
         definition: None,
         ..*call
@@ -70,7 +73,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_origin_spends_its_own_allowance_and_earns_it_back() {
+    fn each_origin_has_its_own_limit_which_refills_over_time() {
         let (mut rate_limits, now) = (RateLimits::default(), Instant::now());
         assert!(rate_limits.spend("a", 256 << 20, now));
         assert!(!rate_limits.spend("a", 1 << 20, now));

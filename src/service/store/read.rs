@@ -11,7 +11,7 @@ use sqlx::{Row, Sqlite, SqliteConnection, Transaction};
 use super::database::Fault;
 use super::entry::Mark;
 use super::selection::{ALL_IDS, Order, Selection};
-use super::{Store, known};
+use super::{Store, cache};
 use crate::api::*;
 use crate::json;
 
@@ -85,7 +85,7 @@ impl Store {
                         AND definition = (SELECT id FROM definitions WHERE digest = ?) AND NOT marks & ?
                 ) ORDER BY id DESC LIMIT ?
             ) AS latest CROSS JOIN calls USING (id) CROSS JOIN series ON series.id = calls.series ORDER BY 1 DESC";
-        let query = sqlx::query(TRAFFIC).bind(origin).bind(&definition.name).bind(known::digest(definition));
+        let query = sqlx::query(TRAFFIC).bind(origin).bind(&definition.name).bind(cache::digest(definition));
         let query = query.bind(Mark::Imported as i64).bind(limit);
         self.run(async move |store| query.fetch_all(&mut *store.snapshot().await?).await?.iter().map(sample).collect())
             .await

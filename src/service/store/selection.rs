@@ -15,7 +15,7 @@ use crate::api::CallId;
 pub const ALL_IDS: RangeInclusive<CallId> = 0..=CallId::MAX;
 /// As in `tally.sql`.
 const BLOCK_BITS: u32 = 10;
-/// Past this many alternatives, the full-text index is quicker left to itself.
+/// With more alternatives than this, listing them in a full-text query costs more than it saves.
 const MAX_ALTERNATIVES: usize = 128;
 
 type Sql = QueryBuilder<Sqlite>;
@@ -31,7 +31,7 @@ pub struct Selection {
     /// None if every series matches.
     series: Option<Vec<i64>>,
     calls_in_series: u64,
-    /// Ascending, and apart from each other.
+    /// Ascending, and not overlapping.
     ranges: Vec<RangeInclusive<CallId>>,
     search: Option<String>,
 }
@@ -115,7 +115,7 @@ impl Selection {
     }
 }
 
-/// Opens a bracket in which any of the items may hold.
+/// Appends `AND (a OR b …`. The caller closes the bracket.
 fn any<'s, T>(sql: &'s mut Sql, items: &[T], push_item: impl Fn(&mut Sql, &T)) -> &'s mut Sql {
     sql.push(" AND (false");
     for item in items {
@@ -241,7 +241,7 @@ async fn search(
     Ok(Some(format!("(({wanted})){unwanted}")))
 }
 
-/// Spells out the words that start like the last one. The index's own prefix search reads every match first.
+/// Expands the last word to each indexed word that starts with it. The index's own prefix search reads every match first.
 async fn phrases_that_start(connection: &mut SqliteConnection, words: &str) -> Result<String, Fault> {
     const ENDINGS: &str = "WITH RECURSIVE found (word) AS (
             SELECT (SELECT term FROM vocabulary WHERE term >= ?1 LIMIT 1)

@@ -58,7 +58,7 @@ impl Store {
     }
 }
 
-/// The spans of every plot in a reply, so that tools can be compared.
+/// The time axis, which all plots of a reply share so that tools can be compared.
 struct Axis {
     start: i64,
     span: i64,
@@ -72,7 +72,7 @@ impl Axis {
         let hours = [1, 2, 3, 6, 12].map(|hours| (hours * HOUR, HOUR));
         let mut choices = minutes.into_iter().chain(hours).chain((1..).map(|days| (days * DAY, DAY)));
         let fits = |(span, _): &(i64, i64)| last.div_euclid(*span) - first.div_euclid(*span) < SPANS;
-        let (span, period) = choices.find(fits).expect("days go on for ever");
+        let (span, period) = choices.find(fits).expect("the choices are endless");
         Self { start: (last.div_euclid(span) + 1 - SPANS) * span, span, period }
     }
 

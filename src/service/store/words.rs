@@ -6,8 +6,8 @@ use super::entry::SeriesKey;
 use crate::api::{Call, PageEvent};
 use crate::json::name_of;
 
-/// A private-use character: a word to the index, and never one to [`split`]. Every call has it, alone and before
-/// the number of its series. It also stands between values, so that no phrase spans two of them.
+/// A private-use character, which the index treats as a word and [`split`] never produces. It separates values, so that
+/// no phrase spans two of them. Searching for it finds every call, and with a series' id behind it, that series' calls.
 pub const MARKER: &str = "\u{e000}";
 
 /// Lower-case words, each after a space. Scripts that write no spaces get a word for each character.
@@ -37,7 +37,7 @@ fn push(words: &mut String, text: &str) {
     }
 }
 
-fn push_apart(words: &mut String, text: &str) {
+fn push_separated(words: &mut String, text: &str) {
     push(words, text);
     words.extend([" ", MARKER]);
 }
@@ -46,7 +46,7 @@ fn push_value(words: &mut String, value: &Value) {
     match value {
         Value::Null => {}
         Value::String(text) if is_encoded_file(text) => {}
-        Value::String(text) => push_apart(words, text),
+        Value::String(text) => push_separated(words, text),
         Value::Array(items) => items.iter().for_each(|item| push_value(words, item)),
         Value::Object(fields) => {
             for (name, field) in fields {
@@ -54,7 +54,7 @@ fn push_value(words: &mut String, value: &Value) {
                 push_value(words, field);
             }
         }
-        other => push_apart(words, &other.to_string()),
+        other => push_separated(words, &other.to_string()),
     }
 }
 
@@ -63,7 +63,7 @@ fn is_encoded_file(text: &str) -> bool {
 }
 
 /// The first values and single words, each between spaces: candidates for what a whole series has in common.
-pub fn pieces(words: &str) -> impl Iterator<Item = String> {
+pub fn common_candidates(words: &str) -> impl Iterator<Item = String> {
     let values = words.split(MARKER).map(str::trim).filter(|value| value.contains(' '));
     let single = words.split(' ').filter(|word| !word.is_empty() && *word != MARKER);
     values.take(12).chain(single.take(24)).filter(|piece| piece.len() < 100).map(|piece| format!(" {piece} "))
@@ -71,15 +71,15 @@ pub fn pieces(words: &str) -> impl Iterator<Item = String> {
 
 pub fn of_series(key: &SeriesKey) -> String {
     let mut words = String::new();
-    let mut humps = String::new();
+    let mut split_at_capitals = String::new();
     for letter in key.tool.chars() {
-        humps.extend(letter.is_uppercase().then_some(' ').into_iter().chain([letter]));
+        split_at_capitals.extend(letter.is_uppercase().then_some(' ').into_iter().chain([letter]));
     }
-    let humps = if humps == key.tool { "" } else { &humps };
+    let split_at_capitals = if split_at_capitals == key.tool { "" } else { &split_at_capitals };
     let caller = key.caller_name.as_deref().unwrap_or_default();
-    for text in [&key.tool, humps, &key.origin, caller, &name_of(key.status)] {
+    for text in [&key.tool, split_at_capitals, &key.origin, caller, &name_of(key.status)] {
         if !text.is_empty() {
-            push_apart(&mut words, text);
+            push_separated(&mut words, text);
         }
     }
     words
@@ -90,11 +90,11 @@ pub fn of_call(call: &Call) -> String {
     push_value(&mut words, &call.input);
     push_value(&mut words, &call.output);
     if let Some(error) = &call.error {
-        push_apart(&mut words, &error.message);
+        push_separated(&mut words, &error.message);
     }
     for activity in &call.activity {
         if let PageEvent::Console { text, .. } | PageEvent::Request { url: text, .. } = &activity.event {
-            push_apart(&mut words, text);
+            push_separated(&mut words, text);
         }
     }
     words

@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use sqlx::{Connection, QueryBuilder, SqliteConnection};
 
+use super::cache::RowCache;
 use super::database::Fault;
 use super::entry::{self, Entry};
-use super::known::Known;
 use super::rate_limit::{RateLimits, previews_of};
 use crate::api::{Call, CallId};
 use crate::report::Timings;
@@ -17,13 +17,13 @@ const ROWS_PER_STATEMENT: usize = 2000;
 
 pub struct Writer {
     connection: Option<SqliteConnection>,
-    known: Known,
+    cache: RowCache,
     pub rate_limits: RateLimits,
 }
 
 impl Writer {
     pub fn new(connection: SqliteConnection) -> Self {
-        Self { connection: Some(connection), known: Known::default(), rate_limits: RateLimits::default() }
+        Self { connection: Some(connection), cache: RowCache::default(), rate_limits: RateLimits::default() }
     }
 
     pub fn connection(&mut self) -> Result<&mut SqliteConnection, Fault> {
@@ -38,13 +38,13 @@ impl Writer {
 
     pub async fn transaction<T>(
         &mut self,
-        work: impl AsyncFnOnce(&mut SqliteConnection, &mut Known) -> Result<T, Fault>,
+        work: impl AsyncFnOnce(&mut SqliteConnection, &mut RowCache) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
         let connection = self.connection.as_mut().ok_or(Fault::Closed)?;
         // By hand, as sqlx loses count of its transactions when a full disk makes SQLite roll one back.
         sqlx::query("BEGIN IMMEDIATE").execute(&mut *connection).await?;
         let done = async {
-            let done = work(connection, &mut self.known).await?;
+            let done = work(connection, &mut self.cache).await?;
             sqlx::query("COMMIT").execute(&mut *connection).await?;
             Ok(done)
         };
@@ -52,23 +52,23 @@ impl Writer {
         if done.is_err() {
             _ = sqlx::query("ROLLBACK").execute(connection).await;
         }
-        if done.is_err() || self.known.is_full() {
-            self.known = Known::default();
+        if done.is_err() || self.cache.is_full() {
+            self.cache = RowCache::default();
         }
         done
     }
 
-    /// Writes live calls over their earlier states.
+    /// Stores calls, replacing their earlier states.
     pub async fn record(&mut self, calls: &[Arc<Call>]) -> Result<(), Fault> {
         let (mut rate_limits, now) = (self.rate_limits.clone(), Instant::now());
-        self.transaction(async |connection, known| {
+        self.transaction(async |connection, cache| {
             remove(connection, &calls.iter().map(|call| call.id).collect::<Vec<_>>()).await?;
             let mut entries = Vec::with_capacity(calls.len());
             for call in calls {
                 let body = entry::body(call);
                 let mut bytes = body.len();
                 if let Some(definition) = &call.definition
-                    && known.find_definition(connection, definition).await?.is_none()
+                    && cache.find_definition(connection, definition).await?.is_none()
                 {
                     bytes += serde_json::to_string(definition)?.len();
                 }
@@ -79,7 +79,7 @@ impl Writer {
                     Entry::new(&short, entry::body(&short))
                 });
             }
-            insert(connection, known, entries).await
+            insert(connection, cache, entries).await
         })
         .await?;
         self.rate_limits = rate_limits;
@@ -89,13 +89,13 @@ impl Writer {
 
 pub async fn insert(
     connection: &mut SqliteConnection,
-    known: &mut Known,
+    cache: &mut RowCache,
     mut entries: Vec<Entry>,
 ) -> Result<(), Fault> {
     for entries in entries.chunks_mut(ROWS_PER_STATEMENT) {
         let mut series = Vec::with_capacity(entries.len());
         for entry in entries.iter_mut() {
-            series.push(known.enlist(connection, entry).await?);
+            series.push(cache.assign_series(connection, entry).await?);
         }
         let mut calls = QueryBuilder::new("INSERT INTO calls ");
         calls.push_values(entries.iter_mut().zip(series), |mut row, (entry, series)| {

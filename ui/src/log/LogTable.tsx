@@ -13,7 +13,7 @@ import { Button } from "../parts/Button";
 import { Failure } from "../parts/Notice";
 import { select, update, useWorkbench } from "../state/workbench";
 import { COLUMNS, LogRow } from "./LogRow";
-import { useStretch } from "./rows";
+import { useLoadedRows } from "./rows";
 
 const ROW_HEIGHT = 26;
 /** More is loaded when the view comes this near to an end of what is loaded. */
@@ -21,18 +21,18 @@ const MARGIN_ROWS = 50;
 const OLDEST = 1;
 
 export function LogTable({ filter, empty }: { filter: string; empty: ReactNode }): ReactNode {
-  // With no anchor the view follows the newest calls, as it does again after the filter changes.
+  // No anchor means following the tail. A new filter starts there too.
   const [position, setPosition] = useState<{ filter: string; anchor: number | null }>({ filter, anchor: null });
   const anchor = position.filter === filter ? position.anchor : null;
   const setAnchor = (anchor: number | null): void => setPosition({ filter, anchor });
-  const { data, error, isPlaceholderData } = useStretch(filter, anchor);
+  const { data, error, isPlaceholderData } = useLoadedRows(filter, anchor);
   const { rows, older, newer } = data ?? { rows: [], older: false, newer: false };
   const marked = useWorkbench((state) => state.marked);
   const current = marked.at(-1);
 
   const scroller = useRef<HTMLDivElement>(null);
   const top = useRef({ id: OLDEST, offset: 0 });
-  /** The position that we last scrolled to. Its scroll event can come late, and must not count as the user's. */
+  /** The position that we last scrolled to. Its event may come late, and must not count as the user scrolling. */
   const placed = useRef(0);
   const list = useVirtualizer({
     count: rows.length,
@@ -139,7 +139,7 @@ export function LogTable({ filter, empty }: { filter: string; empty: ReactNode }
           })}
         </div>
       </div>
-      {rows.length === 0 && <div className="log-cover">{error ? <Refusal error={error} /> : data && empty}</div>}
+      {rows.length === 0 && <div className="log-cover">{error ? <FilterError error={error} /> : data && empty}</div>}
       {anchor !== null && (
         <div className="follow">
           <Button icon={ArrowDownToLine} onClick={() => setAnchor(null)}>
@@ -151,8 +151,8 @@ export function LogTable({ filter, empty }: { filter: string; empty: ReactNode }
   );
 }
 
-/** A term that can still be completed is no mistake yet, so the styles show the hint while completions are open. */
-function Refusal({ error }: { error: unknown }): ReactNode {
+/** A term that can still be completed is not wrong yet, so while completions are open the styles show the hint. */
+function FilterError({ error }: { error: unknown }): ReactNode {
   return (
     <>
       <Failure error={error} />

@@ -2,21 +2,21 @@ import { keepPreviousData, useQuery, type UseQueryResult } from "@tanstack/react
 import { read } from "../api/service";
 import type { CallRow } from "../api/types";
 
-const REACH = 200;
-/** The newest rows are fetched again on every change, so there are only about as many as a tall screen shows. */
-const TAIL = 80;
+const ROWS_EACH_SIDE = 200;
+/** The tail is fetched again for every change, so it has only a few more rows than a tall screen. */
+const TAIL_ROWS = 80;
 
-/** The rows that are loaded: a range of the log that moves as the user scrolls, however long the log is. */
-export type Stretch = { rows: CallRow[]; older: boolean; newer: boolean };
+/** The rows that are loaded: a part of the log that moves as the user scrolls. */
+export type LoadedRows = { rows: CallRow[]; older: boolean; newer: boolean };
 
 /** The rows around the call `anchor`, or with none the newest. */
-export function useStretch(filter: string, anchor: number | null): UseQueryResult<Stretch> {
+export function useLoadedRows(filter: string, anchor: number | null): UseQueryResult<LoadedRows> {
   return useQuery({
     queryKey: ["Rows", filter, anchor],
     placeholderData: keepPreviousData,
     gcTime: 0,
     async queryFn() {
-      const limit = anchor === null ? TAIL : REACH;
+      const limit = anchor === null ? TAIL_ROWS : ROWS_EACH_SIDE;
       const [before, after] = await Promise.all([
         read("Rows", { filter, before: anchor, limit }),
         anchor === null ? [] : read("Rows", { filter, after: anchor - 1, limit }),

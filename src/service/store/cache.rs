@@ -1,4 +1,4 @@
-//! The rows that many calls share: definitions and series.
+//! Finds or adds the rows that many calls share, definitions and series, and caches their ids.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry::{Occupied, Vacant};
@@ -13,19 +13,18 @@ use super::words::{self, MARKER};
 use crate::api::Definition;
 use crate::json::name_of;
 
-const REMEMBERED: usize = 4096;
+const MAX_ENTRIES: usize = 4096;
 
-/// Rows that are known to be in the database.
 #[derive(Default)]
-pub struct Known {
-    /// By address, which the weak pointer keeps from being reused.
+pub struct RowCache {
+    /// Keyed by address. The weak pointer keeps the address from being reused.
     definitions: HashMap<usize, (Weak<Definition>, i64)>,
     series: HashMap<(SeriesKey, Option<i64>), Series>,
 }
 
 struct Series {
     id: i64,
-    /// The words that it adds to each of its calls.
+    /// Its tool, origin, caller and status, which are indexed with each of its calls.
     own_words: String,
     common_words: Vec<String>,
 }
@@ -34,9 +33,9 @@ pub fn digest(definition: &Definition) -> Vec<u8> {
     Sha256::digest(serde_json::to_vec(definition).expect("a definition is JSON")).to_vec()
 }
 
-impl Known {
+impl RowCache {
     pub fn is_full(&self) -> bool {
-        self.series.len() + self.definitions.len() > REMEMBERED
+        self.series.len() + self.definitions.len() > MAX_ENTRIES
     }
 
     pub async fn find_definition(
@@ -67,13 +66,13 @@ impl Known {
     }
 
     /// Puts an entry in its series, and returns the series' id.
-    pub async fn enlist(&mut self, connection: &mut SqliteConnection, entry: &mut Entry) -> Result<i64, Fault> {
+    pub async fn assign_series(&mut self, connection: &mut SqliteConnection, entry: &mut Entry) -> Result<i64, Fault> {
         let definition = match &entry.definition {
             Some(definition) => Some(self.definition(connection, definition).await?),
             None => None,
         };
         let series = match self.series.entry((entry.key.clone(), definition)) {
-            Occupied(known) => known.into_mut(),
+            Occupied(cached) => cached.into_mut(),
             Vacant(place) => place.insert(Series::find_or_add(connection, entry, definition).await?),
         };
         entry.words.push_str(&series.own_words);
@@ -111,8 +110,13 @@ impl Series {
             .bind(&key.caller_name)
             .bind(name_of(key.status))
             .bind(key.marks)
-            .bind(key.pace.map(|pace| pace as f64))
-            .bind(words::pieces(&own_words).chain(words::pieces(words)).collect::<Vec<_>>().join(MARKER))
+            .bind(key.duration_ceiling.map(|ms| ms as f64))
+            .bind(
+                words::common_candidates(&own_words)
+                    .chain(words::common_candidates(words))
+                    .collect::<Vec<_>>()
+                    .join(MARKER),
+            )
             .fetch_all(connection)
             .await?;
         let (id, common_words) = rows.first().ok_or(sqlx::Error::RowNotFound)?;
