@@ -13,6 +13,7 @@ pub mod json;
 pub mod link;
 pub mod lint;
 pub mod mcp;
+mod notes;
 pub mod origin;
 pub mod redact;
 pub mod report;

@@ -1,12 +1,14 @@
 //! Passes the webview's requests to the service.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
-use serde::Serialize;
-use tauri::State;
-use tauri::ipc::Response;
+use serde::{Deserialize, Serialize};
+use tauri::ipc::{Channel, InvokeResponseBody, JavaScriptChannelId, Response};
+use tauri::{State, Webview};
 use tokio::sync::Mutex;
-use webmcp::api::{ClientKind, Error, ErrorCode, Request, Result};
+use tokio_util::sync::CancellationToken;
+use webmcp::api::{ClientKind, Context, Error, ErrorCode, Request, Result};
 use webmcp::client::Client;
 use webmcp::home::Home;
 use webmcp::json;
@@ -14,11 +16,17 @@ use webmcp::json;
 pub struct Connection {
     home: Home,
     client: Mutex<Option<Client>>,
+    cancellations: Mutex<HashMap<String, CancellationToken>>,
 }
 
 impl Connection {
     pub fn new(home: Home) -> Self {
-        Self { home, client: Mutex::default() }
+        Self { home, client: Mutex::default(), cancellations: Mutex::default() }
+    }
+
+    /// Commands run concurrently, so a cancellation may come before its request.
+    async fn cancellation(&self, key: &str) -> CancellationToken {
+        self.cancellations.lock().await.entry(key.into()).or_default().clone()
     }
 
     /// Connects again if the service has gone. Starting one is a choice, or an open window would undo `webmcp stop`.
@@ -34,12 +42,52 @@ impl Connection {
     }
 }
 
+#[derive(Deserialize)]
+pub struct Options {
+    /// Starts the service if there is none.
+    start: bool,
+    /// Makes it this agent's request, which the rules bind.
+    agent: Option<String>,
+    /// The name by which `cancel_request` can withdraw it.
+    key: Option<String>,
+    /// The channel for its updates.
+    updates: Option<JavaScriptChannelId>,
+}
+
 /// The request comes as text, since Tauri's own parser gives up on values that nest deeply.
 #[tauri::command]
-pub async fn request(connection: State<'_, Connection>, text: String, start: bool) -> Result<Response> {
-    let request: Request = json::parse(&text).map_err(|why| Error::bad_input(format!("Cannot send this: {why}.")))?;
-    let reply = connection.client(start).await?.send_raw(&request).await?;
-    Ok(Response::new(reply.get().to_owned()))
+pub async fn request(
+    webview: Webview,
+    connection: State<'_, Connection>,
+    text: String,
+    options: Options,
+) -> Result<Response> {
+    let Options { start, agent, key, updates } = options;
+    let send = async {
+        let request: Request =
+            json::parse(&text).map_err(|why| Error::bad_input(format!("Cannot send this: {why}.")))?;
+        let client = connection.client(start).await?;
+        let client = agent.map_or_else(|| client.clone(), |name| client.as_agent(name));
+        let Some(updates) = updates else { return client.send_raw(&request, None).await };
+        let channel: Channel = updates.channel_on(webview);
+        let pass_on = |update: String| channel.send(InvokeResponseBody::Json(update)).context("The window has gone");
+        client.send_raw(&request, Some(&mut |update| pass_on(update.get().into()))).await
+    };
+    let reply = match key {
+        None => send.await,
+        Some(key) => {
+            let reply = connection.cancellation(&key).await.run_until_cancelled(send).await;
+            connection.cancellations.lock().await.remove(&key);
+            reply.unwrap_or_else(|| Err(Error::failed("The request was canceled.")))
+        }
+    };
+    Ok(Response::new(reply?.get().to_owned()))
+}
+
+#[tauri::command]
+pub async fn cancel_request(connection: State<'_, Connection>, key: String) -> Result<()> {
+    connection.cancellation(&key).await.cancel();
+    Ok(())
 }
 
 /// What an MCP client needs to reach this window's service.

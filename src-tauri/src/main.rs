@@ -51,6 +51,7 @@ fn run(arguments: Arguments) -> Result<()> {
         .manage(Signals::default())
         .invoke_handler(tauri::generate_handler![
             connection::request,
+            connection::cancel_request,
             connection::mcp_server,
             run_suite,
             links::format_link,

@@ -4,14 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::{Definition, Problem, Scope, Time};
+use super::{Definition, Problem, Severity, Time};
 
 pub type CallId = i64;
-
-/// A larger input is refused.
-pub const MAX_INPUT_BYTES: usize = 4 << 20;
-/// A larger result is cut.
-pub const MAX_OUTPUT_BYTES: usize = 16 << 20;
 
 /// One call by any caller: a row of the log. An ask is a call whose status is `asking`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -31,9 +26,21 @@ pub struct Call {
     pub status: CallStatus,
     /// What the tool was given: the edited input, if an ask edited it.
     pub input: Value,
+    /// The true size of an input that was too large, and of which `input` is only the start, as text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub input_cut: Option<usize>,
+    /// For a canceled call, what the tool returned afterwards.
     pub output: Value,
     pub error: Option<CallError>,
     pub navigated: bool,
+    /// `output` is the structured data of the page that the call led to, and not a value of the tool.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub next_page_data: bool,
+    /// The call was never answered. It counts as `ok` only because it seems to have made its page navigate.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub inferred: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after_cancel: Option<AfterCancel>,
     /// A form has been filled in and waits for a person to submit it.
     pub awaits_person: bool,
     /// Where the input breaks the schema.
@@ -52,6 +59,54 @@ pub struct Call {
     pub definition: Option<Arc<Definition>>,
     /// The tool marks its results as untrusted content.
     pub untrusted: bool,
+    /// While it is `asking`: when it will be denied. It is not stored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answer_by: Option<Time>,
+    /// Its outcome in words. Only the window is sent these, and they are not stored.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
+}
+
+impl Call {
+    /// The user changed its input in an ask.
+    pub fn is_edited(&self) -> bool {
+        self.decision.as_ref().is_some_and(|decision| decision.original_input.is_some())
+    }
+
+    /// The user gave its result or error in an ask, and the tool did not run.
+    pub fn is_made_up(&self) -> bool {
+        self.decision.as_ref().is_some_and(|decision| decision.verdict == Verdict::AnsweredByUser)
+    }
+
+    /// Whether `input` is all of the input, and so can be sent again.
+    pub fn has_whole_input(&self) -> bool {
+        self.input_cut.is_none() && self.cut.as_ref().is_none_or(|cut| cut.reason != CutReason::Rate)
+    }
+}
+
+pub(super) fn is_false(flag: &bool) -> bool {
+    !flag
+}
+
+/// What is known of the tool of a canceled call. Canceling does not stop a tool that ignores its signal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum AfterCancel {
+    NeverStarted,
+    /// The page was too busy to start it, and the gate cannot hold this tool.
+    MayStart,
+    MayBeRunning,
+    Returned,
+    Failed,
+}
+
+/// A sentence about a call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Note {
+    pub text: String,
+    /// None for a plain fact that needs no attention.
+    pub severity: Option<Severity>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -143,7 +198,7 @@ pub enum Verdict {
     Forced,
     /// Nobody answered in time, nobody was there to ask, or too many asks were waiting.
     Unanswered,
-    /// The caller left, or the document or tool changed, before an answer.
+    /// The ask ended before an answer, for the reason in the call's error.
     Withdrawn,
 }
 
@@ -180,115 +235,8 @@ pub enum PageEvent {
     ToolWent {
         tool: String,
     },
-    /// Stands for the events past the limit.
+    /// How many earlier events were left out.
     Dropped {
         count: usize,
     },
-}
-
-/// Runs a tool and replies when the call has settled. A client that leaves cancels its call.
-///
-/// A call that was refused (`invalid`, `denied`) is a reply like any other. Errors are for calls that never became
-/// a row: no such tool, an ambiguous name, input that is too large or not an object.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(optional_fields = nullable)]
-pub struct Run {
-    pub tool: String,
-    pub scope: Scope,
-    pub input: Value,
-    /// Calls as this agent, under the rules, instead of by hand.
-    pub agent: Option<String>,
-    /// By default 30 s, and none for a form that waits for a person. Time spent asking does not count.
-    pub timeout_ms: Option<u64>,
-    pub skip_validation: Option<bool>,
-    /// Runs by hand in spite of Deny.
-    pub force: Option<bool>,
-    /// Set by the service for a replay.
-    #[serde(skip)]
-    pub replay_of: Option<CallId>,
-    /// Replies at once with the call as it stands; `finish` then waits for it.
-    pub reply_early: Option<bool>,
-}
-
-/// Replies when the call has settled.
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(optional_fields = nullable)]
-pub struct Finish {
-    pub id: CallId,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(optional_fields = nullable)]
-pub struct Cancel {
-    pub id: CallId,
-}
-
-/// Runs a logged call again by hand, on its origin's current page, as a new row. Replies as `run` does.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(optional_fields = nullable)]
-pub struct Replay {
-    pub id: CallId,
-    /// In place of the logged input.
-    pub input: Option<Value>,
-    pub page: Option<String>,
-    pub timeout_ms: Option<u64>,
-    pub skip_validation: Option<bool>,
-    pub force: Option<bool>,
-    pub reply_early: Option<bool>,
-}
-
-/// Compares two logged calls, such as a replay and its original.
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(optional_fields = nullable)]
-pub struct Compare {
-    pub old: CallId,
-    pub new: CallId,
-}
-
-/// Line differences; a list is empty where nothing changed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct Comparison {
-    pub input: Vec<DiffLine>,
-    pub result: Vec<DiffLine>,
-    pub definition: Vec<DiffLine>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct DiffLine {
-    pub side: DiffSide,
-    pub text: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub enum DiffSide {
-    Both,
-    Old,
-    New,
-    /// Stands for unchanged lines that are left out.
-    Gap,
-}
-
-/// Ways to repeat a logged call elsewhere.
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(optional_fields = nullable)]
-pub struct GetSnippets {
-    pub id: CallId,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct Snippets {
-    /// A `webmcp call` line for a POSIX shell.
-    pub command: String,
-    /// For the DevTools console of the tool's frame.
-    pub console: String,
 }

@@ -1,3 +1,5 @@
+use std::ops::RangeInclusive;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -8,6 +10,23 @@ use super::*;
 /// A request, with the type of its reply.
 pub trait Operation: Into<Request> {
     type Reply: Serialize + DeserializeOwned;
+}
+
+/// An operation that sends updates before its reply, to a client that asks for them.
+pub trait Streaming: Operation {
+    type Update: Serialize + DeserializeOwned;
+}
+
+impl Streaming for Run {
+    type Update = Call;
+}
+
+impl Streaming for Replay {
+    type Update = Call;
+}
+
+impl Streaming for FollowSettled {
+    type Update = Vec<RangeInclusive<CallId>>;
 }
 
 macro_rules! operations {
@@ -61,14 +80,16 @@ operations! {
     CheckInput -> InputCheck,
     Example -> Value,
     Run -> Call,
-    Finish -> Call,
     Cancel -> (),
     Replay -> Call,
+    FollowSettled -> (),
 
     Rules -> Vec<Rule>,
     SetRule -> Vec<Rule>,
     Asks -> Vec<Call>,
-    AnswerAsk -> (),
+    ExtendAsk -> (),
+    PreviewAnswer -> AnswerEffect,
+    AnswerAsk -> usize,
     DenyAll -> usize,
 
     Log -> Vec<Call>,

@@ -47,6 +47,34 @@ pub struct SetRule {
 #[ts(optional_fields = nullable)]
 pub struct Asks {}
 
+/// Gives an ask its full time again, as someone is working on the answer.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields = nullable)]
+pub struct ExtendAsk {
+    pub id: CallId,
+}
+
+/// Says what an answer would do besides answering its ask, and changes nothing.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields = nullable)]
+pub struct PreviewAnswer {
+    pub id: CallId,
+    pub answer: Answer,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct AnswerEffect {
+    /// How many other waiting calls its rule would allow or deny.
+    pub others: usize,
+    /// The tool rules that would still differ from its rule for the whole origin.
+    pub exceptions: Vec<Rule>,
+}
+
+/// Replies with the number of other waiting calls that the answer's rule allowed or denied. Allowed calls of one page
+/// start in the order in which they were made.
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(optional_fields = nullable)]

@@ -54,7 +54,7 @@ pub enum ClientKind {
     Cli,
     /// `webmcp approve`: shows asks.
     Approver,
-    /// Speaks for an agent, so it may only attach, list tools and run them under the rules.
+    /// `webmcp mcp`: every one of its requests is an agent's.
     Mcp,
     /// Owns a temporary service, which ends when it leaves.
     Scratch,
@@ -103,6 +103,7 @@ pub struct Revisions {
     pub calls: u64,
     pub asks: u64,
     pub rules: u64,
+    pub clients: u64,
 }
 
 /// Replies as soon as the revisions differ from `seen`; with none, at once.

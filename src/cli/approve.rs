@@ -8,13 +8,17 @@ use tokio::sync::mpsc;
 use super::answer::{self, ANSWERS, Choice};
 use super::connect::reconnect;
 use super::terminal::{DIM, MAGENTA, Output, Text, YELLOW, print, print_json_line, prompt, say};
-use super::view::{self, count, field};
+use super::view::{self, count, field, short_id};
 use super::{Exit, hint, warn};
 use crate::api::{
-    Answer, AnswerAsk, Asks, Call, CallId, ClientKind, DenyAll, Error, ErrorCode, Result, Revisions, Watch,
+    Answer, AnswerAsk, AnswerEffect, Asks, Call, CallId, ClientKind, DenyAll, Error, ErrorCode, Pages, PreviewAnswer,
+    Remember, Result, Revisions, Watch,
 };
 use crate::client::Client;
 use crate::home::Home;
+use crate::text::clip;
+
+const TITLE_CHARS: usize = 80;
 
 /// Answer asks in the terminal
 #[derive(Args)]
@@ -31,7 +35,7 @@ impl ApproveArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
         let mut client = Client::connect(&Home::from_env()?, ClientKind::Approver).await?;
         let mut session =
-            Prompt { out, typed: std::io::stdin().is_terminal(), lines: lines(), shown: None, wary: false };
+            Prompt { out, typed: std::io::stdin().is_terminal(), lines: lines(), shown: None, missed_one: false };
         hint("Waiting for asks. Ctrl-C ends.");
         loop {
             match session.serve(&client).await {
@@ -52,7 +56,7 @@ struct Prompt {
     lines: mpsc::Receiver<String>,
     shown: Option<CallId>,
     /// An ask went away unanswered, so the next line may have been meant for it.
-    wary: bool,
+    missed_one: bool,
 }
 
 impl Prompt {
@@ -69,9 +73,9 @@ impl Prompt {
             tokio::select! {
                 line = self.lines.recv(), if early.is_none() => match line {
                     None => return Ok(()),
-                    Some(_) if self.shown.is_none() && (self.typed || self.wary) => {
+                    Some(_) if self.shown.is_none() && (self.typed || self.missed_one) => {
                         hint("No ask is waiting for that answer.");
-                        self.wary = false;
+                        self.missed_one = false;
                     }
                     line => early = line,
                 },
@@ -99,12 +103,12 @@ impl Prompt {
         if self.out.json {
             print_json_line(ask)
         } else {
-            print(describe(ask, asks.len() - 1))
+            print(describe(client, ask, asks.len() - 1).await?)
         }
         if self.typed {
             say(Text::new().line().lines(DIM, ANSWERS).indent(2));
         }
-        if self.wary {
+        if self.missed_one {
             hint(format!("Start the answer with this ask's id, as in `{} allow`.", ask.id));
         }
         self.prompt();
@@ -114,7 +118,7 @@ impl Prompt {
     fn abandon(&mut self) {
         if let Some(id) = self.shown.take() {
             say(Text::new().line().styled(YELLOW, format!("Ask {id} is no longer waiting.")));
-            self.wary = true;
+            self.missed_one = true;
         }
     }
 
@@ -138,9 +142,9 @@ impl Prompt {
 
     async fn send(&mut self, client: &Client, shown: CallId, line: &str) -> Result<()> {
         let (named, choice) = answer::parse(line)?;
-        let wary = std::mem::take(&mut self.wary);
+        let missed_one = std::mem::take(&mut self.missed_one);
         // A person's slip in an id must not answer an ask that they have not seen.
-        let doubtful = named.map_or(wary, |named| self.typed && named != shown);
+        let doubtful = named.map_or(missed_one, |named| self.typed && named != shown);
         let id = named.unwrap_or(shown);
         let outcome = match choice {
             Choice::DenyAll => {
@@ -161,7 +165,10 @@ impl Prompt {
                 let sent = client.send(AnswerAsk { id, answer }).await;
                 let is_over = sent.as_ref().err().is_none_or(|error| error.code == ErrorCode::NotFound);
                 self.shown.take_if(|shown| is_over && *shown == id);
-                sent.map(|()| format!("{verb} ask {id}"))?
+                match sent? {
+                    0 => format!("{verb} ask {id}"),
+                    others => format!("{verb} ask {id}, and by the new rule {}", count(others, "other waiting call")),
+                }
             }
         };
         say(view::done(outcome));
@@ -169,20 +176,40 @@ impl Prompt {
     }
 }
 
-fn describe(ask: &Call, behind: usize) -> Text {
+/// The input is shown whole, however long, and `Text` spells out its invisible characters.
+async fn describe(client: &Client, ask: &Call, behind: usize) -> Result<Text> {
+    let title = client.send(Pages {}).await?.into_iter().find(|page| page.id == ask.page).map(|page| page.title);
+    let tab =
+        Text::new().plain(clip(&title.unwrap_or_default(), TITLE_CHARS)).dim(format!("  {}", short_id(&ask.page)));
+    let also = if behind > 0 { also_released(client, ask.id).await } else { Text::new() };
     let hints = ask.definition.as_deref().map(view::hints).unwrap_or_default().join(", ");
     let more = if behind > 0 { format!("  ({behind} more waiting)") } else { String::new() };
     let problems = crate::report::text::problems(ask);
     let facts = [
         field("Origin", Text::new().bold(&ask.origin)),
+        field("Tab", tab),
+        field("Address", &*ask.url),
         field("Caller", view::caller(&ask.caller)),
         field("Tool", Text::new().bold(&ask.tool)),
         field("Hints", if hints.is_empty() { "none".into() } else { Text::new().styled(MAGENTA, hints) }),
         view::section(DIM, "Input", view::value(&ask.input)),
         problems.map(|problem| Text::new().styled(YELLOW, problem).line()).collect(),
+        also,
     ];
     let heading = Text::new().line().styled(YELLOW.bold(), format!("Ask {}", ask.id)).dim(more).line();
-    heading.then(Text::from_iter(facts).indent(2))
+    Ok(heading.then(Text::from_iter(facts).indent(2)))
+}
+
+/// How many other calls each "Always allow" would let run unseen.
+async fn also_released(client: &Client, id: CallId) -> Text {
+    let mut text = Text::new();
+    for (word, remember) in [("allow-tool", Remember::Tool), ("allow-origin", Remember::Origin)] {
+        let answer = Answer::Allow { remember: Some(remember), input: None };
+        if let Ok(AnswerEffect { others: others @ 1.., .. }) = client.send(PreviewAnswer { id, answer }).await {
+            text = text.styled(YELLOW, format!("{word} also runs {}.", count(others, "other waiting call"))).line();
+        }
+    }
+    text
 }
 
 /// Standard input's lines, without the blank ones.

@@ -1,6 +1,7 @@
 //! `call` and `replay`.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use clap::Args;
 use serde_json::{Value, json};
@@ -10,8 +11,7 @@ use super::terminal::{BOLD, Output, Text, print, say};
 use super::view::{self, section};
 use super::{Exit, hint};
 use crate::api::{
-    Call, CallId, CallStatus, Cancel, Compare, Comparison, Error, Finish, MAX_INPUT_BYTES, Operation, Replay, Result,
-    Run, Show, ToolKind, Watch,
+    Call, CallId, CallStatus, Cancel, Compare, Comparison, Error, MAX_INPUT_BYTES, Replay, Result, Run, Streaming,
 };
 use crate::client::Client;
 use crate::json;
@@ -55,14 +55,12 @@ impl CallArgs {
             tool: self.tool,
             scope: self.scope.into(),
             input: self.input.as_deref().map_or(Ok(json!({})), read_input)?,
-            agent: self.as_agent,
             timeout_ms: self.manner.timeout,
             skip_validation: Some(self.manner.no_validate),
             force: Some(self.manner.force),
-            reply_early: Some(true),
-            replay_of: None,
+            start_within_ms: None,
         };
-        let call = settle(&connect().await?, run).await?;
+        let call = settle(&connect().await?, self.as_agent, run).await?;
         report(out, &call);
         out.show(&call, view::result);
         Ok(exit(&call))
@@ -94,10 +92,9 @@ impl ReplayArgs {
             timeout_ms: self.manner.timeout,
             skip_validation: Some(self.manner.no_validate),
             force: Some(self.manner.force),
-            reply_early: Some(true),
         };
         let client = connect().await?;
-        let call = settle(&client, replay).await?;
+        let call = settle(&client, None, replay).await?;
         report(out, &call);
         let comparison = client.send(Compare { old: self.id, new: call.id }).await?;
         let mut record = json!(call);
@@ -127,49 +124,49 @@ fn difference(call: &Call, original: CallId, comparison: &Comparison) -> Text {
 }
 
 /// Starts a call and waits for its end. Ctrl-C cancels it.
-async fn settle(client: &Client, start: impl Operation<Reply = Call>) -> Result<Call> {
-    let mut interrupted = std::pin::pin!(interrupt()?);
-    let call = unless(&mut interrupted, client.send(start)).await?;
-    if call.status.is_settled() {
-        return Ok(call);
-    }
-    let id = call.id;
-    let meanwhile = async {
-        tokio::select! {
-            () = &mut interrupted => {}
-            Err(error) = explain_wait(client, call) => return Err(error),
-        }
+async fn settle(
+    client: &Client,
+    agent: Option<String>,
+    start: impl Streaming<Reply = Call, Update = Call>,
+) -> Result<Call> {
+    let (interrupted, id) = (interrupt()?, OnceLock::new());
+    let cancel_on_interrupt = async {
+        interrupted.await;
+        // A call that has no id yet is canceled by our leaving.
+        let id = *id.get().ok_or_else(|| Error::failed("Interrupted."))?;
         client.send(Cancel { id }).await?;
         unless(interrupt()?, std::future::pending()).await
     };
+    let mut explained = None;
+    let on_update = |call: Call| {
+        id.get_or_init(|| call.id);
+        if let Some(reason) = explain_wait(&call).filter(|reason| explained.replace(*reason) != Some(*reason)) {
+            hint(reason);
+        }
+    };
+    let caller = agent.map_or_else(|| client.clone(), |name| client.as_agent(name));
     tokio::select! {
         biased;
-        call = client.send(Finish { id }) => call,
-        result = meanwhile => result,
+        call = caller.stream(start, on_update) => call,
+        result = cancel_on_interrupt => result,
     }
 }
 
-/// Says so when the call waits for someone.
-async fn explain_wait(client: &Client, mut call: Call) -> Result<()> {
-    if call.status == CallStatus::Asking {
-        hint("Waiting for the user to allow this call, in the window or in `webmcp approve`.");
+fn explain_wait(call: &Call) -> Option<&'static str> {
+    match call.status {
+        CallStatus::Asking => Some("Waiting for the user to allow this call, in the window or in `webmcp approve`."),
+        _ if call.awaits_person => Some("The form is filled in, and waits for a person to submit it. Ctrl-C cancels."),
+        _ => None,
     }
-    let is_form = call.definition.as_ref().is_some_and(|definition| definition.kind == ToolKind::Form);
-    let mut seen = None;
-    while is_form && !call.awaits_person {
-        seen = Some(client.send(Watch { seen, ignore_calls: None }).await?);
-        call = client.send(Show { id: call.id }).await?;
-    }
-    if call.awaits_person {
-        hint("The form is filled in, and waits for a person to submit it. Ctrl-C cancels.");
-    }
-    Ok(())
 }
 
 /// The outcome is a message, which leaves stdout to the result.
 fn report(out: Output, call: &Call) {
-    if !out.json || call.status != CallStatus::Ok {
+    if !out.json || call.status != CallStatus::Ok || call.is_edited() || call.is_made_up() || call.inferred {
         say(view::outcome(call));
+    }
+    if call.is_edited() {
+        say(section(BOLD, "It ran with this input instead", view::value(&call.input)).indent(2));
     }
     if call.status == CallStatus::Invalid && call.caller.name.is_none() {
         hint(format!("`webmcp tools {}` shows the schema; --no-validate sends the input anyway.", call.tool));

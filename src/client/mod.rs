@@ -8,21 +8,24 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 
 pub use self::scratch::Scratch;
 pub use self::start::SERVICE_ARGUMENT;
 use crate::api::wire::{ToClient, ToService};
 use crate::api::{
-    ClientKind, Context, Environment, Error, ErrorCode, Hello, Operation, Request, Result, Stop, VERSION,
+    ClientKind, Context, Environment, Error, ErrorCode, Hello, Operation, Request, Result, Stop, Streaming, VERSION,
 };
 use crate::home::Home;
 use crate::json;
 
 /// The requests that wait for a reply; none once the connection has ended.
-type Waiting = Mutex<Option<HashMap<u64, oneshot::Sender<Result<Box<RawValue>>>>>>;
+type Waiting = Mutex<Option<HashMap<u64, mpsc::UnboundedSender<ToClient>>>>;
+
+pub type OnUpdate<'a> = &'a mut (dyn FnMut(&RawValue) -> Result<()> + Send);
 
 /// Requests may overlap. Dropping a request's future withdraws it, and dropping the last clone hangs up.
 #[derive(Clone)]
@@ -30,6 +33,7 @@ pub struct Client {
     outgoing: mpsc::UnboundedSender<Vec<u8>>,
     waiting: Arc<Waiting>,
     next_id: Arc<AtomicU64>,
+    agent: Option<String>,
 }
 
 impl Client {
@@ -43,7 +47,7 @@ impl Client {
         let client = Self::over(stream);
         match client.send(Hello { version: VERSION.into(), kind, environment: Environment::of_this_process() }).await {
             Ok(()) => Ok(Some(client)),
-            // It was on its way out.
+            // The service was stopping.
             Err(error) if error.code == ErrorCode::Disconnected => Ok(None),
             Err(error) => Err(error),
         }
@@ -57,7 +61,7 @@ impl Client {
     }
 
     async fn stop(&self) {
-        // It hangs up last of all, so that is the answer that counts.
+        // The service hangs up only after it has released everything.
         let _ = self.send(Stop {}).await;
         self.closed().await;
     }
@@ -66,22 +70,41 @@ impl Client {
         let (outgoing, lines) = mpsc::unbounded_channel();
         let waiting = Arc::new(Mutex::new(Some(HashMap::new())));
         tokio::spawn(exchange(stream, lines, waiting.clone()));
-        Self { outgoing, waiting, next_id: Arc::default() }
+        Self { outgoing, waiting, next_id: Arc::default(), agent: None }
+    }
+
+    /// The same connection, for requests that are made for this agent and so are bound by the rules.
+    pub fn as_agent(&self, name: impl Into<String>) -> Self {
+        Self { agent: Some(name.into()), ..self.clone() }
     }
 
     pub async fn send<O: Operation>(&self, operation: O) -> Result<O::Reply> {
-        let reply = self.send_raw(&operation.into()).await?;
-        json::parse_bounded(reply.get()).context("Cannot read the service's reply")
+        read(&self.send_raw(&operation.into(), None).await?)
     }
 
-    /// For a front end that passes replies on without reading them.
-    pub async fn send_raw(&self, request: &Request) -> Result<Box<RawValue>> {
+    /// As `send`, and passes on the operation's updates until its reply comes.
+    pub async fn stream<O: Streaming>(
+        &self,
+        operation: O,
+        mut on_update: impl FnMut(O::Update) + Send,
+    ) -> Result<O::Reply> {
+        read(&self.send_raw(&operation.into(), Some(&mut |update| read(update).map(&mut on_update))).await?)
+    }
+
+    /// For a front end that passes replies and updates on without reading them.
+    pub async fn send_raw(&self, request: &Request, mut on_update: Option<OnUpdate<'_>>) -> Result<Box<RawValue>> {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
-        let (sender, reply) = oneshot::channel();
+        let (sender, mut messages) = mpsc::unbounded_channel();
         self.waiting.lock().as_mut().ok_or_else(disconnected)?.insert(id, sender);
         let _withdrawal = Withdrawal { client: self, id };
-        self.write(id, Some(request))?;
-        reply.await.map_err(|_| disconnected())?
+        let (agent, wants_updates) = (self.agent.clone(), on_update.is_some());
+        self.write(ToService { id, request: Some(request), agent, wants_updates })?;
+        loop {
+            match (messages.recv().await.ok_or_else(disconnected)?, &mut on_update) {
+                (ToClient { is_update: true, reply, .. }, Some(on_update)) => on_update(&reply?)?,
+                (ToClient { reply, .. }, _) => return reply,
+            }
+        }
     }
 
     /// Resolves when the service has gone.
@@ -93,8 +116,8 @@ impl Client {
         self.outgoing.is_closed()
     }
 
-    fn write(&self, id: u64, request: Option<&Request>) -> Result<()> {
-        let mut line = serde_json::to_vec(&ToService { id, request }).context("Cannot write the request")?;
+    fn write(&self, message: ToService<&Request>) -> Result<()> {
+        let mut line = serde_json::to_vec(&message).context("Cannot write the request")?;
         if line.len() > crate::api::wire::MAX_REQUEST_BYTES {
             let limit = crate::api::MAX_INPUT_BYTES >> 20;
             return Err(Error::bad_input(format!("The input is over the limit of {limit} MiB. Make it smaller.")));
@@ -112,7 +135,7 @@ struct Withdrawal<'a> {
 impl Drop for Withdrawal<'_> {
     fn drop(&mut self) {
         if self.client.waiting.lock().as_mut().and_then(|waiting| waiting.remove(&self.id)).is_some() {
-            let _ = self.client.write(self.id, None);
+            let _ = self.client.write(ToService { id: self.id, request: None, agent: None, wants_updates: false });
         }
     }
 }
@@ -131,11 +154,12 @@ async fn exchange(
     let read = async {
         let mut lines = BufReader::with_capacity(64 << 10, reader).lines();
         while let Ok(Some(line)) = lines.next_line().await
-            && let Ok(ToClient { id, reply }) = json::parse_bounded(&line)
+            && let Ok(message) = json::parse_bounded::<ToClient>(&line)
+            && let Some(waiting) = waiting.lock().as_mut()
         {
-            if let Some(sender) = waiting.lock().as_mut().and_then(|waiting| waiting.remove(&id)) {
-                let _ = sender.send(reply);
-            }
+            let sender =
+                if message.is_update { waiting.get(&message.id).cloned() } else { waiting.remove(&message.id) };
+            sender.map(|sender| sender.send(message));
         }
     };
     tokio::select! {
@@ -143,6 +167,10 @@ async fn exchange(
         () = read => {}
     }
     waiting.lock().take();
+}
+
+fn read<T: DeserializeOwned>(reply: &RawValue) -> Result<T> {
+    json::parse_bounded(reply.get()).context("Cannot read the service's reply")
 }
 
 fn disconnected() -> Error {

@@ -2,6 +2,7 @@
 
 mod direct;
 mod fixed;
+mod progress;
 mod result;
 mod server;
 mod transport;

@@ -1,7 +1,7 @@
 //! MCP's requests and notices.
 
 use std::sync::{Arc, Once};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rmcp::model::{
@@ -15,6 +15,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::direct::{DirectTools, Target};
+use super::progress::Progress;
 use super::upstream::Upstream;
 use super::{fixed, result};
 use crate::api::{Error, Result, Run, Scope, Tools, VERSION, Watch};
@@ -31,6 +32,8 @@ const MERGE: Duration = Duration::from_millis(150);
 /// How long a list of tools waits for a browser, which may be waiting for its user. A notice follows if need be.
 const ATTACH_TIMEOUT: Duration = Duration::from_secs(3);
 const RECONNECT_PAUSE: Duration = Duration::from_millis(500);
+/// Clients give up on a request after 60 s without progress, and not all of them say so.
+const START_WITHOUT_PROGRESS: Duration = Duration::from_secs(55);
 
 pub struct Server {
     shared: Arc<Shared>,
@@ -55,12 +58,20 @@ impl Server {
         Self { shared, hangup, begun: Once::new() }
     }
 
-    /// Not before the client means to stay: one that only probes our version must raise no dialog in the browser.
+    /// Attaches and starts to track the tools. It is not done at start-up, because a client that only asks for our
+    /// version must raise no dialog in the browser.
     fn begin(&self) {
         self.begun.call_once(|| drop(tokio::spawn(self.shared.clone().track())));
     }
 
-    async fn dispatch(&self, name: &str, arguments: JsonObject, agent: String) -> Result<CallToolResult> {
+    async fn dispatch(
+        &self,
+        name: &str,
+        arguments: JsonObject,
+        agent: String,
+        progress: Option<&Progress>,
+    ) -> Result<CallToolResult> {
+        let received = Instant::now();
         let run = match name {
             fixed::LIST => return Ok(fixed::listing(&self.shared.upstream.tools(fixed::scope(arguments)?).await?)),
             fixed::CALL => fixed::run(arguments)?,
@@ -70,12 +81,20 @@ impl Server {
                 Run { tool, scope, input: arguments.into(), ..Run::default() }
             }
         };
-        Ok(result::of_call(self.shared.upstream.ready().await?.send(Run { agent: Some(agent), ..run }).await?))
+        let client = self.shared.upstream.ready().await?.as_agent(agent);
+        let call = match progress {
+            Some(progress) => client.stream(run, |call| progress.update(&call)).await,
+            None => {
+                let time_left = START_WITHOUT_PROGRESS.saturating_sub(received.elapsed());
+                client.send(Run { start_within_ms: Some(time_left.as_millis() as u64), ..run }).await
+            }
+        };
+        call.map(result::of_call)
     }
 }
 
 impl Shared {
-    /// Keeps the offers in step with the pages and rules.
+    /// Keeps the direct tools in step with the pages and rules.
     async fn track(self: Arc<Self>) {
         let _ = self.upstream.ready().await;
         self.first_attempt.cancel();
@@ -141,9 +160,14 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         self.begin();
         let agent = context.client_info().map_or("MCP client".into(), |client| client.name);
+        let progress = context.meta.get_progress_token().map(Progress::new);
+        let report = async { progress.as_ref()?.report(&context.peer).await };
+        let arguments = request.arguments.unwrap_or_default();
         // Dropping the request cancels the call in the page, or withdraws its ask.
         let outcome = tokio::select! {
-            outcome = self.dispatch(&request.name, request.arguments.unwrap_or_default(), agent) => outcome,
+            biased;
+            outcome = self.dispatch(&request.name, arguments, agent, progress.as_ref()) => outcome,
+            Some(never) = report => match never {},
             () = context.ct.cancelled() => Err(Error::failed("The call was canceled.")),
             () = self.hangup.cancelled(), if request.name != fixed::LIST => {
                 Err(Error::failed("The call was canceled, as the client closed our input."))

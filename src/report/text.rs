@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::api::{Activity, Call, Caller, CutReason, PageEvent, Time, Verdict};
+use crate::api::{Activity, Call, Caller, PageEvent, Time};
 use crate::json::name_of;
 use crate::link::Link;
 pub use crate::text::clip;
@@ -50,35 +50,12 @@ pub fn link(origin: &str, tool: Option<&str>, call: Option<&str>) -> String {
 
 /// One sentence for each thing that is special about a call.
 pub fn notes(call: &Call) -> Vec<String> {
-    let decision = call.decision.as_ref().map(|decision| {
-        let verdict = match decision.verdict {
-            Verdict::AllowedByRule => "Allowed by a rule",
-            Verdict::DeniedByRule => "Denied by a rule",
-            Verdict::AllowedByUser => "Allowed by the user",
-            Verdict::DeniedByUser => "Denied by the user",
-            Verdict::AnsweredByUser => "Answered by the user in the tool's place",
-            Verdict::Forced => "Run by hand in spite of Deny",
-            Verdict::Unanswered => "Denied for want of an answer",
-            Verdict::Withdrawn => "Withdrawn before an answer",
-        };
-        let waited = decision.waited_ms.map(|waited| format!(" after {}", duration(waited)));
-        format!("{verdict}{}.", waited.unwrap_or_default())
-    });
-    let cut = call.cut.as_ref().map(|cut| match cut.reason {
-        CutReason::Size => format!("The result had {} bytes; only its start was kept.", cut.bytes),
-        CutReason::Rate => format!("The origin was flooding the log; only previews of {} bytes were kept.", cut.bytes),
-    });
-    let notes = [
-        decision,
+    let background = [
         call.replay_of.map(|original| format!("A replay of call {original}.")),
-        call.navigated.then(|| "The page navigated.".into()),
-        call.awaits_person.then(|| "The form waits for a person to submit it.".into()),
-        call.conversion.clone(),
-        cut,
         call.untrusted.then(|| "The tool marks its results as untrusted content.".into()),
         call.imported.then(|| "Imported from another report.".into()),
     ];
-    notes.into_iter().flatten().collect()
+    crate::notes::on_outcome(call).into_iter().map(|note| note.text).chain(background.into_iter().flatten()).collect()
 }
 
 /// A call's values, each under its heading.
@@ -92,7 +69,7 @@ pub fn sections(call: &Call) -> Vec<(&'static str, String)> {
     });
     let sections = [
         ("Input", Some(pretty(&call.input))),
-        ("Result", (!call.output.is_null()).then(|| pretty(&call.output))),
+        (crate::notes::result_heading(call), (!call.output.is_null()).then(|| pretty(&call.output))),
         ("Error", error),
         (
             "Input before the user's edit",

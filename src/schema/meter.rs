@@ -12,6 +12,7 @@ use super::Fault;
 /// Ordinary input takes fewer steps than this, so a busy machine cannot make it fail.
 const STEPS_PER_CLOCK_READ: usize = 4096;
 const BASE_TIME: Duration = Duration::from_millis(100);
+const BRIEF_TIME: Duration = Duration::from_millis(1);
 const TIME_PER_BYTE: Duration = Duration::from_nanos(100);
 /// Unoptimised code is slower, and its frames are larger.
 const SLOWNESS: u32 = if cfg!(debug_assertions) { 20 } else { 1 };
@@ -33,10 +34,20 @@ thread_local! {
 
 /// Runs `work` with the allowance for data of this size. Work inside other work shares the outer allowance.
 pub fn within<T>(bytes: usize, work: impl FnOnce() -> T) -> Result<T, Fault> {
+    within_time(BASE_TIME + TIME_PER_BYTE * bytes as u32, work)
+}
+
+/// Runs `work` for no longer than the service's own thread can spare. None if that was not enough.
+pub fn briefly<T>(work: impl FnOnce() -> T) -> Option<T> {
+    let started = Instant::now();
+    // The work may have caught its own interruption, and so have returned less than it would have.
+    within_time(BRIEF_TIME, work).ok().filter(|_| started.elapsed() <= BRIEF_TIME * SLOWNESS)
+}
+
+fn within_time<T>(time: Duration, work: impl FnOnce() -> T) -> Result<T, Fault> {
     let outer = LIMITS.get();
     if outer.is_none() {
-        let time = (BASE_TIME + TIME_PER_BYTE * bytes as u32) * SLOWNESS;
-        LIMITS.set(Some(Limits { deadline: Instant::now() + time, stack_base: stack_position() }));
+        LIMITS.set(Some(Limits { deadline: Instant::now() + time * SLOWNESS, stack_base: stack_position() }));
         STEPS.set(0);
     }
     ERRORS.set(0);

@@ -1,5 +1,6 @@
 //! JSON Schema as pages write it: checking values, making examples and reading a schema's shape.
 
+mod compiled;
 mod complexity;
 mod example;
 mod explain;
@@ -16,6 +17,7 @@ use std::fmt;
 
 use serde_json::Value;
 
+pub use compiled::{CompiledTool, LazyValidator};
 pub use example::example;
 pub(crate) use example::plain_example;
 pub use input::check_input;

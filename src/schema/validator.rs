@@ -53,6 +53,11 @@ impl Validator {
         Self::problems(compiled, value)
     }
 
+    /// As [`Self::check`], but None if that would take more than a moment.
+    pub fn check_briefly(&self, value: &Value) -> Option<Result<Vec<Problem>, Fault>> {
+        self.complexity.checks_on_any_stack().then(|| meter::briefly(|| self.check(value)))?
+    }
+
     fn problems(compiled: &jsonschema::Validator<Metered>, value: &Value) -> Result<Vec<Problem>, Fault> {
         let (bytes, value) = (json::size(value), Read(value));
         if meter::within(bytes, || compiled.is_valid(value))? {

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use futures::future::join_all;
 
-use super::Service;
+use super::browsers::Browsers;
 use super::cdp::{Browser, CompiledTool, Frame, Model, Place};
-use super::clients::Client;
-use crate::api::{self, ActOnPage, ClientKind, Diagnosis, Error, PageAction, PageState, Policy, Result, Scope, Tool};
+use super::rules::Rules;
+use crate::api::{self, ActOnPage, Diagnosis, Error, PageAction, PageState, Policy, Result, Scope, Tool};
 use crate::origin;
 
 /// A tool that a call can be sent to.
@@ -18,7 +18,16 @@ pub struct Target {
     pub compiled: Arc<CompiledTool>,
 }
 
-impl Service {
+pub struct Catalog {
+    browsers: &'static Browsers,
+    rules: Arc<Rules>,
+}
+
+impl Catalog {
+    pub fn new(browsers: &'static Browsers, rules: Arc<Rules>) -> Self {
+        Self { browsers, rules }
+    }
+
     /// Maps the visible frames in scope.
     fn frames<T>(&self, scope: &Scope, mut map: impl FnMut(&Arc<Browser>, &Model, &Frame) -> Vec<T>) -> Result<Vec<T>> {
         let origins = scope.origin.as_deref().map(origin::candidates).transpose()?;
@@ -46,7 +55,7 @@ impl Service {
         }
     }
 
-    pub(super) fn pages(&self) -> Vec<api::Page> {
+    pub fn pages(&self) -> Vec<api::Page> {
         let mut pages = indexmap::IndexMap::new();
         for browser in self.browsers.connected() {
             let model = browser.model();
@@ -74,10 +83,10 @@ impl Service {
         pages.into_values().collect()
     }
 
-    /// A person at the terminal gets the pages checked first; the window refetches too often for that.
-    pub(super) async fn fresh_pages(&self, client: &Client) -> Vec<api::Page> {
+    /// The pages with their current titles. With `check_pulse`, each is first asked whether it still responds.
+    pub async fn fresh_pages(&self, check_pulse: bool) -> Vec<api::Page> {
         join_all(self.browsers.connected().iter().map(async |browser| {
-            if client.kind() != ClientKind::Window {
+            if check_pulse {
                 browser.check_pulse(None).await;
             }
             browser.refresh_titles().await;
@@ -86,7 +95,7 @@ impl Service {
         self.pages()
     }
 
-    pub(super) fn tools(&self, scope: &Scope) -> Result<Vec<Tool>> {
+    pub fn tools(&self, scope: &Scope) -> Result<Vec<Tool>> {
         self.frames(scope, |_, model, frame| {
             let origins = model.origins(frame);
             let tools = frame.document.tools.iter();
@@ -99,17 +108,8 @@ impl Service {
         })
     }
 
-    pub(super) async fn tools_for(&self, client: &Client, scope: &Scope) -> Result<Vec<Tool>> {
-        if client.kind() == ClientKind::Cli {
-            self.browsers.connected().iter().for_each(|browser| browser.check_pulse_later(None));
-        }
-        let mut tools = self.tools(scope)?;
-        tools.retain(|tool| client.kind() != ClientKind::Mcp || tool.rule != Some(Policy::Deny));
-        Ok(tools)
-    }
-
     /// The one tool of this name in scope.
-    pub(super) async fn find_tool(&self, name: &str, scope: &Scope, for_agent: bool) -> Result<Target> {
+    pub async fn find_tool(&self, name: &str, scope: &Scope, for_agent: bool) -> Result<Target> {
         let look = || {
             self.frames(scope, |browser, model, frame| {
                 let compiled = frame.document.tools.get(name).map(|entry| entry.compiled.clone());
@@ -174,11 +174,11 @@ impl Service {
     }
 
     /// What is known without asking the pages anything.
-    pub(super) fn diagnoses(&self, scope: &Scope) -> Result<Vec<(Arc<Browser>, Diagnosis)>> {
+    pub fn diagnoses(&self, scope: &Scope) -> Result<Vec<(Arc<Browser>, Diagnosis)>> {
         self.frames(scope, |browser, model, frame| vec![(browser.clone(), model.diagnose(frame))])
     }
 
-    pub(super) async fn doctor(&self, scope: &Scope) -> Result<Vec<Diagnosis>> {
+    pub async fn doctor(&self, scope: &Scope) -> Result<Vec<Diagnosis>> {
         let main_frames = self.frames(scope, |browser, _, frame| vec![(browser.clone(), frame.page.clone())])?;
         let pages: indexmap::IndexMap<_, _> = main_frames.into_iter().map(|(browser, page)| (page, browser)).collect();
         join_all(pages.iter().map(async |(page, browser)| browser.check_pulse(Some(page)).await)).await;
@@ -189,7 +189,7 @@ impl Service {
         Ok(join_all(examined).await)
     }
 
-    pub(super) async fn act_on_page(&self, ActOnPage { page, action, tool }: ActOnPage) -> Result<()> {
+    pub async fn act_on_page(&self, ActOnPage { page, action, tool }: ActOnPage) -> Result<()> {
         let has_it = |browser: &Arc<Browser>| browser.model().pages.contains_key(&page);
         let browser = self.browsers.connected().into_iter().find(has_it).ok_or_else(|| no_such_page(&page))?;
         match action {

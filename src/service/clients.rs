@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-use super::Service;
-use crate::api::{ClientKind, Environment, Error, Hello, Result, VERSION};
+use crate::api::{ClientKind, Environment, Error, Hello, Result, Revisions, VERSION};
 use crate::home::Home;
 
 /// How long a window that we started gets to connect before we would start another.
@@ -31,19 +30,30 @@ impl Client {
     }
 }
 
-#[derive(Default)]
 pub struct Clients {
+    home: Home,
+    revisions: watch::Sender<Revisions>,
     connected: watch::Sender<Vec<Arc<Client>>>,
-    /// That of the latest client which had a display.
+    /// The environment of the latest client that had a display, in which the window can be started.
     desktop: Mutex<Option<Environment>>,
     window_started: Mutex<Option<Instant>>,
 }
 
 impl Clients {
+    pub fn new(home: Home, revisions: watch::Sender<Revisions>) -> Self {
+        let (connected, desktop, window_started) = Default::default();
+        Self { home, revisions, connected, desktop, window_started }
+    }
+
     pub fn join(&self) -> Arc<Client> {
         let client = Arc::new(Client::default());
         self.connected.send_modify(|connected| connected.push(client.clone()));
         client
+    }
+
+    pub fn leave(&self, client: &Arc<Client>) {
+        self.connected.send_modify(|connected| connected.retain(|other| !Arc::ptr_eq(other, client)));
+        self.revisions.send_modify(|revisions| revisions.clients += 1);
     }
 
     pub fn greet(&self, client: &Client, hello: Hello) -> Result<()> {
@@ -59,7 +69,9 @@ impl Clients {
         if hello.kind == ClientKind::Window {
             *self.window_started.lock() = None;
         }
-        client.hello.set(hello).map_err(|_| Error::bad_input("This client has said who it is already."))
+        client.hello.set(hello).map_err(|_| Error::bad_input("This client has said who it is already."))?;
+        self.revisions.send_modify(|revisions| revisions.clients += 1);
+        Ok(())
     }
 
     pub fn watch(&self) -> watch::Receiver<Vec<Arc<Client>>> {
@@ -70,33 +82,22 @@ impl Clients {
         self.connected.borrow().iter().map(|client| client.kind()).collect()
     }
 
-    /// Makes sure that an ask will be seen, by starting the window if need be.
-    pub fn summon_person(&self, home: &Home) -> bool {
+    /// Whether a client shows asks, or soon will. It starts the window if need be.
+    pub fn ensure_approver(&self) -> bool {
         if self.kinds().iter().any(|kind| matches!(kind, ClientKind::Window | ClientKind::Approver)) {
             return true;
         }
         let mut started = self.window_started.lock();
         if started.is_none_or(|started| started.elapsed() > WINDOW_START) {
-            *started = self.start_window(home).map(|()| Instant::now());
+            *started = self.start_window().map(|()| Instant::now());
         }
         started.is_some()
     }
 
-    fn start_window(&self, home: &Home) -> Option<()> {
+    fn start_window(&self) -> Option<()> {
         let name = format!("webmcp-inspector{}", std::env::consts::EXE_SUFFIX);
         let mut command = tokio::process::Command::new(std::env::current_exe().ok()?.with_file_name(name));
-        command.envs(&self.desktop.lock().as_ref()?.0).env("WEBMCP_HOME", home.path());
+        command.envs(&self.desktop.lock().as_ref()?.0).env("WEBMCP_HOME", self.home.path());
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok().map(drop)
-    }
-}
-
-impl Service {
-    /// A client has hung up.
-    pub(super) fn dismiss(&'static self, client: &Arc<Client>) {
-        self.clients.connected.send_modify(|connected| connected.retain(|other| !Arc::ptr_eq(other, client)));
-        self.cancel_calls_of(client);
-        if client.kind() == ClientKind::Scratch {
-            self.stopping.cancel();
-        }
     }
 }

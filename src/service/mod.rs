@@ -4,7 +4,6 @@ mod browsers;
 mod calls;
 mod catalog;
 mod cdp;
-mod checks;
 mod clients;
 mod demo;
 mod dispatch;
@@ -19,6 +18,7 @@ use std::sync::Arc;
 
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 
 pub use self::process::run;
 use crate::api::{Result, Revisions};
@@ -27,40 +27,50 @@ use crate::home::Home;
 /// There is one, and it lasts as long as the process.
 type Shared = &'static Service;
 
+/// Holds the parts for `dispatch`. No part knows of it: each is given the parts that it uses, which are made before it.
 struct Service {
     home: Home,
-    browsers: browsers::Browsers,
-    calls: calls::Calls,
-    clients: clients::Clients,
-    demo: demo::DemoSite,
+    revisions: watch::Sender<Revisions>,
     rules: Arc<rules::Rules>,
     store: store::Store,
+    clients: &'static clients::Clients,
+    calls: &'static calls::Calls,
+    browsers: &'static browsers::Browsers,
+    catalog: catalog::Catalog,
+    demo: demo::DemoSite,
     transfers: transfers::Transfers,
-    revisions: watch::Sender<Revisions>,
+    /// The `Run` requests that have had no reply yet.
+    open_runs: TaskTracker,
     stopping: CancellationToken,
 }
 
 impl Service {
     async fn open(home: Home) -> Result<Shared> {
-        let rules = Arc::new(rules::Rules::load(home.rules())?);
         let revisions = watch::Sender::new(Revisions::default());
+        let rules = Arc::new(rules::Rules::load(home.rules())?);
         let log_revisions = revisions.clone();
         let store = store::Store::open(&home, move || log_revisions.send_modify(|it| it.calls += 1)).await;
-        Ok(Box::leak(Box::new(Self {
-            browsers: Default::default(),
-            calls: Default::default(),
-            clients: Default::default(),
+        let clients = leak(clients::Clients::new(home.clone(), revisions.clone()));
+        let calls = calls::Calls::start(rules.clone(), store.clone(), clients, revisions.clone());
+        let browsers = leak(browsers::Browsers::new(home.clone(), rules.clone(), calls, revisions.clone()));
+        Ok(leak(Self {
+            catalog: catalog::Catalog::new(browsers, rules.clone()),
             demo: Default::default(),
             transfers: Default::default(),
+            open_runs: TaskTracker::new(),
             stopping: CancellationToken::new(),
             home,
+            revisions,
             rules,
             store,
-            revisions,
-        })))
+            clients,
+            calls,
+            browsers,
+        }))
     }
+}
 
-    fn pages_changed(&self) {
-        self.revisions.send_modify(|revisions| revisions.pages += 1);
-    }
+/// For what lasts as long as the process, so that tasks can borrow it.
+fn leak<T>(part: T) -> &'static T {
+    Box::leak(Box::new(part))
 }

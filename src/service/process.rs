@@ -11,8 +11,9 @@ use super::{Service, Shared, socket};
 use crate::api::{Context, Result, VERSION};
 use crate::home::{Home, create_private_dir};
 
-/// Spares a script's next command the start-up.
+/// How long an unneeded service stays, so that a script's next command need not start another.
 const LINGER: Duration = Duration::from_secs(1);
+const LAST_REPLIES: Duration = Duration::from_secs(2);
 
 pub fn run() -> ExitCode {
     // Away from the terminal of the client that started it, whose Ctrl-C is not meant for us.
@@ -50,7 +51,10 @@ async fn serve() -> Result<()> {
         () = service.stopping.cancelled() => {}
         () = terminated() => {}
     }
-    service.release_browsers(|_| true).await;
+    service.browsers.release(|_| true).await;
+    // The callers of the calls that have just ended are told why.
+    service.open_runs.close();
+    let _ = tokio::time::timeout(LAST_REPLIES, service.open_runs.wait()).await;
     service.store.close().await;
     tracing::info!("stopped");
     Ok(())
@@ -85,7 +89,7 @@ fn start_logging(home: &Home) {
 async fn apply_rule_edits(service: Shared) {
     loop {
         service.rules.edited().await;
-        service.spread_rules().await;
+        service.apply_rules().await;
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::sync::Arc;
 
 use futures::StreamExt;
 use futures::future::{AbortHandle, abortable};
@@ -12,12 +11,14 @@ use interprocess::local_socket::tokio::{Listener, Stream};
 use interprocess::local_socket::traits::tokio::Listener as _;
 use serde::de::IgnoredAny;
 use tokio::io::AsyncWriteExt;
+use tokio::sync::mpsc;
 use tokio_util::codec::{FramedRead, LinesCodec};
 
 use super::Shared;
 use super::clients::Client;
+use super::dispatch::{Requester, Updates};
 use crate::api::wire::{MAX_REQUEST_BYTES, ToClient, ToService};
-use crate::api::{Context, Error, Request, Result};
+use crate::api::{ClientKind, Context, Error, Request, Result};
 use crate::home::Home;
 use crate::json;
 
@@ -44,8 +45,11 @@ pub async fn accept(service: Shared, listener: Listener) {
                 // A command that follows an edit of the file must not run under the old rules.
                 service.rules.check_for_edit();
                 let client = service.clients.join();
-                let _ = converse(service, &client, stream).await;
-                service.dismiss(&client);
+                let _ = serve(service, &client, stream).await;
+                service.clients.leave(&client);
+                if client.kind() == ClientKind::Scratch {
+                    service.stopping.cancel();
+                }
             })),
             Err(error) => {
                 tracing::warn!(%error, "cannot accept a client");
@@ -55,42 +59,51 @@ pub async fn accept(service: Shared, listener: Listener) {
     }
 }
 
-/// Replies are written one at a time, so a client that stops reading holds up only its own requests.
-async fn converse(service: Shared, client: &Arc<Client>, stream: Stream) -> io::Result<()> {
+/// Messages are written one at a time, so a client that stops reading holds up only its own requests.
+/// A request that is withdrawn, or whose client leaves, is dropped.
+async fn serve(service: Shared, client: &Client, stream: Stream) -> io::Result<()> {
     let (reader, mut writer) = (&stream, &stream);
     let mut lines = FramedRead::new(reader, LinesCodec::new_with_max_length(MAX_REQUEST_BYTES));
     let mut open = FuturesUnordered::new();
     let mut withdrawals: HashMap<u64, AbortHandle> = HashMap::new();
+    let (update_sender, mut updates) = mpsc::channel(1);
     loop {
-        let (id, reply) = tokio::select! {
+        let message: ToClient = tokio::select! {
             biased;
+            Some(update) = updates.recv() => update,
             Some(done) = open.next() => match done {
-                Ok(done) => done,
+                Ok(reply) => reply,
                 Err(_withdrawn) => continue,
             },
             line = lines.next(), if open.len() < MAX_OPEN_REQUESTS => {
                 let Some(Ok(line)) = line else { return Ok(()) };
                 match json::parse_bounded::<ToService<Request>>(&json::repair(&line)) {
-                    Ok(ToService { id, request: Some(request) }) => {
-                        let (work, withdrawal) = abortable(async move { (id, service.dispatch(client, request).await) });
+                    Ok(ToService { id, request: Some(request), agent, wants_updates }) => {
+                        let updates = wants_updates.then(|| Updates { id, sender: update_sender.clone() });
+                        let from = Requester::new(client, agent, updates);
+                        let work = async move { ToClient::reply(id, service.dispatch(&from, request).await) };
+                        let (work, withdrawal) = abortable(work);
                         withdrawals.insert(id, withdrawal);
                         open.push(work);
                         continue;
                     }
-                    Ok(ToService { id, request: None }) => {
+                    Ok(ToService { id, request: None, .. }) => {
                         withdrawals.remove(&id).inspect(|withdrawal| withdrawal.abort());
                         continue;
                     }
                     Err(cause) => {
                         let ToService::<IgnoredAny> { id, .. } = json::parse_bounded(&line)?;
                         let advice = "If it is of another version, end it with `webmcp stop`";
-                        (id, Err(Error::bad_input(format!("The service cannot read the request: {cause}. {advice}."))))
+                        let message = format!("The service cannot read the request: {cause}. {advice}.");
+                        ToClient::reply(id, Err(Error::bad_input(message)))
                     }
                 }
             }
         };
-        withdrawals.remove(&id);
-        let mut line = serde_json::to_vec(&ToClient { id, reply })?;
+        if !message.is_update {
+            withdrawals.remove(&message.id);
+        }
+        let mut line = serde_json::to_vec(&message)?;
         line.push(b'\n');
         writer.write_all(&line).await?;
     }

@@ -1,10 +1,11 @@
 use chrono::Local;
 use serde_json::Value;
 
-use super::{caller, duration, field, section, value, words};
+use super::{caller, duration, field, section, value};
 use crate::api::{Call, CallRow, CallStatus};
 use crate::cli::terminal::{BLUE, BOLD, DIM, GREEN, MAGENTA, PLAIN, RED, Table, Text, YELLOW};
 use crate::content::Content;
+use crate::notes;
 use crate::report::text;
 
 pub fn row_table() -> Table {
@@ -20,7 +21,7 @@ pub fn row(row: &CallRow) -> [Text; 8] {
     [
         Text::new().dim(row.id.to_string()),
         Text::new().dim(started.format(clock).to_string()),
-        status(row.status),
+        status(row.status, false),
         Text::new().bold(&row.tool),
         caller(&row.caller).dim(if row.imported { " (imported)" } else { "" }),
         Text::new().plain(row.duration_ms.map(duration).unwrap_or_default()),
@@ -29,21 +30,23 @@ pub fn row(row: &CallRow) -> [Text; 8] {
     ]
 }
 
-fn status(status: CallStatus) -> Text {
+fn status(status: CallStatus, inferred: bool) -> Text {
     let style = match status {
+        CallStatus::Ok if inferred => YELLOW,
         CallStatus::Ok => GREEN,
         CallStatus::Error | CallStatus::Lost => RED,
         CallStatus::Invalid | CallStatus::Canceled => YELLOW,
         CallStatus::Denied => MAGENTA,
         CallStatus::Asking | CallStatus::Running => BLUE,
     };
-    Text::new().styled(style, words(status))
+    Text::new().styled(style, notes::status(status, inferred))
 }
 
 /// How a call ended, with all that the user should know beside its result.
 pub fn outcome(call: &Call) -> Text {
     let took = call.duration_ms.map(|ms| format!(" in {}", duration(ms))).unwrap_or_default();
-    let headline = status(call.status).plain(" ").bold(&call.tool).dim(format!("{took}, call {}", call.id));
+    let headline =
+        status(call.status, call.inferred).plain(" ").bold(&call.tool).dim(format!("{took}, call {}", call.id));
     headline.line().then(remarks(call))
 }
 
@@ -88,7 +91,7 @@ pub fn details(call: &Call) -> Text {
         Text::from_iter(facts),
         section(BOLD, "Input before the edit", original.map(value).unwrap_or_default()),
         section(BOLD, "Input", value(&call.input)),
-        section(BOLD, "Result", output),
+        section(BOLD, notes::result_heading(call), output),
         section(BOLD, "Meanwhile in the page (not necessarily caused by the call)", events.collect()),
     ])
 }

@@ -3,17 +3,16 @@
 use std::pin::pin;
 use std::time::Duration;
 
-use super::Attempt;
+use super::{Attempt, Browsers};
 use crate::api::{self, Attach, BrowserState, ClientKind, Error, ErrorCode, Result};
 use crate::service::cdp::transport::{dial, discover};
 use crate::service::clients::Client;
-use crate::service::{Service, Shared};
 
 /// A handshake that takes longer than this is waiting for the browser's user.
 const CONSENT_SIGN: Duration = Duration::from_millis(400);
 
-impl Service {
-    pub(in crate::service) async fn attach(self: Shared, client: &Client, op: Attach) -> Result<api::Browser> {
+impl Browsers {
+    pub async fn attach(&'static self, client: &Client, op: Attach) -> Result<api::Browser> {
         let endpoint = match op.endpoint {
             Some(endpoint) => endpoint,
             None => discover::single_running().await?,
@@ -23,9 +22,8 @@ impl Service {
         let not_attached = format!("The browser at {} was not attached. Try again.", address.authority());
         let gone = || Error::new(ErrorCode::Refused, &not_attached);
 
-        self.browsers.take(|slot| slot.identity == identity && slot.record.state == BrowserState::Lost);
-        let known =
-            self.browsers.slots.lock().iter().find(|slot| slot.identity == identity).map(|slot| slot.record.id.clone());
+        self.take(|slot| slot.identity == identity && slot.record.state == BrowserState::Lost);
+        let known = self.slots.lock().iter().find(|slot| slot.identity == identity).map(|slot| slot.record.id.clone());
         let id = match known {
             // A second connection would stack a second consent dialog on the first.
             Some(id) => {
@@ -34,16 +32,16 @@ impl Service {
                     slot.for_window &= client.kind() == ClientKind::Window;
                     slot.browser.clone()
                 };
-                self.browsers.edit(&id, shared).flatten().ok_or_else(gone)?.until_listed().await;
+                self.edit(&id, shared).flatten().ok_or_else(gone)?.until_listed().await;
                 id
             }
             None => {
-                let attempt = Attempt { service: self, id: self.browsers.add(client, Some(endpoint), false, identity) };
+                let attempt = Attempt { browsers: self, id: self.add(client, Some(endpoint), false, identity) };
                 let mut dialing = pin!(dial::connect(&address));
                 let transport = match tokio::time::timeout(CONSENT_SIGN, &mut dialing).await {
                     Ok(dialed) => dialed?,
                     Err(_waiting) => {
-                        self.browsers.edit(&attempt.id, |slot| slot.listed = true);
+                        self.edit(&attempt.id, |slot| slot.listed = true);
                         self.pages_changed();
                         tokio::select! {
                             dialed = dialing => dialed?,
@@ -55,11 +53,11 @@ impl Service {
                 attempt.id.clone()
             }
         };
-        self.browsers.edit(&id, |slot| slot.record.clone()).ok_or_else(gone)
+        self.edit(&id, |slot| slot.record.clone()).ok_or_else(gone)
     }
 
     async fn until_slot(&self, id: &str, wanted: impl Fn(Option<BrowserState>) -> bool) {
         let mut revisions = self.revisions.subscribe();
-        while !wanted(self.browsers.edit(id, |slot| slot.record.state)) && revisions.changed().await.is_ok() {}
+        while !wanted(self.edit(id, |slot| slot.record.state)) && revisions.changed().await.is_ok() {}
     }
 }

@@ -9,18 +9,24 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use parking_lot::Mutex;
+use tokio::sync::watch;
 
+use super::calls::Calls;
 use super::cdp::transport::Transport;
 use super::cdp::transport::launch::Process;
-use super::cdp::{Browser, Probe};
+use super::cdp::{Browser, Notice, Probe};
 use super::clients::Client;
-use super::{Service, Shared};
-use crate::api::{self, BrowserState, ClientKind, Detach, Error, Policy, Quit, Result, Scope};
+use super::rules::Rules;
+use crate::api::{self, BrowserState, ClientKind, Detach, Error, Result, Revisions};
+use crate::home::Home;
 
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(10);
 
-#[derive(Default)]
 pub struct Browsers {
+    home: Home,
+    rules: Arc<Rules>,
+    calls: &'static Calls,
+    revisions: watch::Sender<Revisions>,
     slots: Mutex<Vec<Slot>>,
     last_id: AtomicU64,
     /// Held while our own browser starts or closes, as only one process can have its profile.
@@ -42,6 +48,11 @@ pub struct Slot {
 }
 
 impl Browsers {
+    pub fn new(home: Home, rules: Arc<Rules>, calls: &'static Calls, revisions: watch::Sender<Revisions>) -> Self {
+        let (slots, last_id, own_profile) = Default::default();
+        Self { home, rules, calls, revisions, slots, last_id, own_profile }
+    }
+
     pub fn list(&self) -> Vec<api::Browser> {
         self.slots.lock().iter().filter(|slot| slot.listed).map(|slot| slot.record.clone()).collect()
     }
@@ -56,6 +67,21 @@ impl Browsers {
 
     pub fn is_ours(&self, id: &str) -> bool {
         self.edit(id, |slot| slot.process.is_some()) == Some(true)
+    }
+
+    /// Whether it was attached for the window alone, and so stays open without us when the window quits.
+    pub fn outlives_window(&self, id: &str) -> bool {
+        self.edit(id, |slot| slot.for_window && slot.process.is_none()) == Some(true)
+    }
+
+    /// Sends the rules to every page at once. The future resolves when the pages that respond have them.
+    pub fn apply_rules(&self) -> impl Future + use<> {
+        // In tasks of their own, so that a client which leaves cannot cut them short.
+        join_all(self.connected().iter().map(|browser| tokio::spawn(browser.apply_rules())).collect::<Vec<_>>())
+    }
+
+    fn pages_changed(&self) {
+        self.revisions.send_modify(|revisions| revisions.pages += 1);
     }
 
     fn add(&self, client: &Client, endpoint: Option<String>, headless: bool, identity: Option<String>) -> String {
@@ -83,39 +109,41 @@ impl Browsers {
 
 /// Removes a slot whose browser never came, also when the client that asked for it leaves.
 struct Attempt {
-    service: Shared,
+    browsers: &'static Browsers,
     id: String,
 }
 
 impl Drop for Attempt {
     fn drop(&mut self) {
         let unfinished = |slot: &Slot| slot.record.id == self.id && slot.record.name.is_empty();
-        for slot in self.service.browsers.take(unfinished) {
+        for slot in self.browsers.take(unfinished) {
             slot.browser.inspect(|browser| browser.disconnect());
         }
-        self.service.pages_changed();
+        self.browsers.pages_changed();
     }
 }
 
-impl Service {
+impl Browsers {
     /// Starts to read a browser, and returns it once its pages are listed.
-    async fn connect(self: Shared, id: &str, transport: Transport) -> Option<Arc<Browser>> {
+    async fn connect(&'static self, id: &str, transport: Transport) -> Option<Arc<Browser>> {
         let (browser, mut reader) =
             Browser::new(id, transport, Probe::new(&self.home.fingerprint()), self.rules.clone());
-        self.browsers.edit(id, |slot| slot.browser = Some(browser.clone()))?;
+        self.edit(id, |slot| slot.browser = Some(browser.clone()))?;
         let watched = browser.clone();
-        tokio::spawn(async move {
+        let read = async move {
             while let Some(notices) = reader.next().await {
-                self.observe(&watched, notices);
-                self.store.room().await;
+                if notices.iter().any(|notice| matches!(notice, Notice::Changed)) {
+                    self.pages_changed();
+                }
+                self.calls.observe(&watched.id, notices).await;
                 // A flood from one browser must leave time for the others, and for the clients.
                 tokio::task::consume_budget().await;
             }
-            self.lose(&watched.id);
-        });
+        };
+        self.supervise(browser.clone(), read);
         let name = tokio::time::timeout(Duration::from_secs(60), browser.begin()).await.ok()?.ok()?;
         tracing::info!(id, name, "connected");
-        self.browsers.edit(id, |slot| {
+        self.edit(id, |slot| {
             slot.record.name = if name.is_empty() { "A browser".into() } else { name };
             (slot.record.state, slot.listed) = (BrowserState::Connected, true);
         })?;
@@ -124,22 +152,34 @@ impl Service {
         Some(browser)
     }
 
+    /// Loses the browser when its reader ends, also by a panic. Otherwise it would stay listed and never answer.
+    fn supervise(&'static self, browser: Arc<Browser>, read: impl Future<Output = ()> + Send + 'static) {
+        self.calls.add_browser(browser.clone());
+        tokio::spawn(async move {
+            if tokio::spawn(read).await.is_err() {
+                tracing::error!(id = browser.id, "the browser's reader panicked");
+            }
+            browser.disconnect();
+            self.calls.remove_browser(&browser.id);
+            self.lose(&browser.id);
+        });
+    }
+
     /// Our own browser just goes. One that was attached stays listed, so that the user sees what happened.
     fn lose(&self, id: &str) {
         tracing::info!(id, "disconnected");
-        self.browsers.edit(id, |slot| (slot.record.state, slot.browser) = (BrowserState::Lost, None));
+        self.edit(id, |slot| (slot.record.state, slot.browser) = (BrowserState::Lost, None));
         let is_own = |slot: &Slot| slot.record.id == id && slot.listed && slot.record.endpoint.is_none();
-        for process in self.browsers.take(is_own).into_iter().filter_map(|slot| slot.process) {
+        for process in self.take(is_own).into_iter().filter_map(|slot| slot.process) {
             tokio::spawn(until_exit(process));
         }
         self.pages_changed();
     }
 
-    pub(super) async fn detach(self: Shared, Detach { browser: id }: Detach) -> Result<Vec<api::Browser>> {
+    pub async fn detach(&'static self, Detach { browser: id }: Detach) -> Result<Vec<api::Browser>> {
         let chosen = id.clone();
         // In a task of its own, so that a client which leaves cannot cut it short.
-        let release =
-            tokio::spawn(self.release_browsers(move |slot| chosen.as_ref().is_none_or(|id| *id == slot.record.id)));
+        let release = tokio::spawn(self.release(move |slot| chosen.as_ref().is_none_or(|id| *id == slot.record.id)));
         match (release.await.unwrap_or_default(), id) {
             (released, Some(id)) if released.is_empty() => {
                 Err(Error::not_found(format!("There is no browser \"{id}\". `webmcp status` lists them.")))
@@ -148,33 +188,17 @@ impl Service {
         }
     }
 
-    pub(super) async fn quit(self: Shared, Quit { confirmed }: Quit) -> Vec<String> {
-        if self.clients.kinds().contains(&ClientKind::Mcp) {
-            return Vec::new();
-        }
-        // Our own browser closes with its pages, so only those of the others would go on unguarded.
-        let stays_open =
-            |id: &str| self.browsers.edit(id, |slot| slot.for_window && slot.process.is_none()) == Some(true);
-        let pages: Vec<_> = self.pages().into_iter().filter(|page| stays_open(&page.browser)).collect();
-        let tools = self.tools(&Scope::default()).unwrap_or_default();
-        let tools = tools.into_iter().filter(|tool| pages.iter().any(|page| page.id == tool.page));
-        let frames = pages.iter().flat_map(|page| &page.frames).map(|frame| (frame.origin.clone(), frame.rule));
-        let guarded =
-            frames.chain(tools.map(|tool| (tool.origin, tool.rule))).filter(|(_, rule)| *rule > Some(Policy::Allow));
-        let origins: std::collections::BTreeSet<_> = guarded.map(|(origin, _)| origin).collect();
-        if origins.is_empty() || confirmed == Some(true) {
-            let _ = tokio::spawn(self.release_browsers(|slot| slot.for_window)).await;
-        }
-        origins.into_iter().collect()
+    pub async fn release_for_window(&'static self) {
+        let _ = tokio::spawn(self.release(|slot| slot.for_window)).await;
     }
 
-    pub(super) async fn release_browsers(self: Shared, chosen: impl Fn(&Slot) -> bool) -> Vec<api::Browser> {
-        let _profile = self.browsers.own_profile.lock().await;
-        let slots = self.browsers.take(chosen);
+    pub async fn release(&'static self, chosen: impl Fn(&Slot) -> bool) -> Vec<api::Browser> {
+        let _profile = self.own_profile.lock().await;
+        let slots = self.take(chosen);
         self.pages_changed();
         join_all(slots.into_iter().map(async |Slot { record, browser, process, .. }| {
             let Some(browser) = browser else { return record };
-            self.abandon_calls_in(&browser);
+            self.calls.end_calls_in(&browser.id);
             match process {
                 Some(process) => {
                     browser.close();
@@ -183,7 +207,7 @@ impl Service {
                 None => browser.lift_gates().await,
             }
             browser.disconnect();
-            self.abandon_calls_in(&browser);
+            self.calls.end_calls_in(&browser.id);
             record
         }))
         .await

@@ -6,22 +6,22 @@ use std::time::Duration;
 
 use url::Url;
 
-use super::Attempt;
-use crate::api::{self, ClientKind, Demo, Error, Open, Result};
+use super::{Attempt, Browsers};
+use crate::api::{ClientKind, Error, Open, Result};
 use crate::service::cdp::Browser;
 use crate::service::cdp::transport::launch::{self, Launch};
 use crate::service::cdp::transport::{dial, discover};
 use crate::service::clients::Client;
-use crate::service::{Service, Shared};
 
 /// After a crash of the service, its browser keeps the profile for a moment, and a new one quits in its favour.
 const LAUNCH_TRIES: u32 = 10;
 
-impl Service {
-    pub(in crate::service) async fn open_page(self: Shared, client: &Client, op: Open) -> Result<api::Page> {
+impl Browsers {
+    /// Returns the page's id.
+    pub async fn open(&'static self, client: &Client, op: &Open) -> Result<String> {
         let url = address(&op.url)?;
         let isolated = op.isolated == Some(true);
-        let (browser, is_new) = self.own_browser(client, &op).await?;
+        let (browser, is_new) = self.own_browser(client, op).await?;
         let first_tab = async { browser.until(|model| model.pages.keys().next().cloned()).await };
         let blank = if is_new && !isolated {
             tokio::time::timeout(Duration::from_secs(5), first_tab).await.ok().flatten()
@@ -33,34 +33,24 @@ impl Service {
             Err(error) => {
                 // It would be left with nothing but an error page.
                 if is_new && browser.model().pages.len() <= 1 {
-                    self.release_browsers(|slot| slot.record.id == browser.id).await;
+                    self.release(|slot| slot.record.id == browser.id).await;
                 }
                 return Err(error);
             }
         };
         browser.refresh_titles().await;
-        let page = self.pages().into_iter().find(|page| page.id == id);
-        page.ok_or_else(|| Error::not_found(format!("{url} closed as soon as it had opened.")))
+        Ok(id)
     }
 
-    /// A second tab of the demo would only make each tool's name ambiguous.
-    pub(in crate::service) async fn open_demo(
-        self: Shared,
-        client: &Client,
-        Demo { headless }: Demo,
-    ) -> Result<api::Page> {
-        let url = self.demo.url(&self.home)?;
-        let is_demo = |page: &api::Page| page.url == url && page.tool_count > 0 && self.browsers.is_ours(&page.browser);
-        let op = Open { url: url.clone(), headless, ..Open::default() };
-        let Some(page) = self.pages().into_iter().find(is_demo) else { return self.open_page(client, op).await };
-        self.own_browser(client, &op).await?.0.reveal(&page.id, None);
-        Ok(page)
+    /// Brings forward a page of our own browser, which this client then uses too.
+    pub async fn reopen(&'static self, client: &Client, op: &Open, page: &str) -> Result<()> {
+        self.own_browser(client, op).await.map(|(browser, _)| browser.reveal(page, None))
     }
 
     /// Also says whether it has just been launched.
-    async fn own_browser(self: Shared, client: &Client, op: &Open) -> Result<(Arc<Browser>, bool)> {
-        let _profile = self.browsers.own_profile.lock().await;
-        if let Some(slot) = self.browsers.slots.lock().iter_mut().find(|slot| slot.process.is_some())
+    async fn own_browser(&'static self, client: &Client, op: &Open) -> Result<(Arc<Browser>, bool)> {
+        let _profile = self.own_profile.lock().await;
+        if let Some(slot) = self.slots.lock().iter_mut().find(|slot| slot.process.is_some())
             && let Some(browser) = &slot.browser
         {
             let has_port =
@@ -86,11 +76,11 @@ impl Service {
         loop {
             let _ = std::fs::remove_file(profile.join("DevToolsActivePort"));
             let (mut process, transport) = launch.start()?;
-            let attempt = Attempt { service: self, id: self.browsers.add(client, None, headless, None) };
+            let attempt = Attempt { browsers: self, id: self.add(client, None, headless, None) };
             if let Some(browser) = self.connect(&attempt.id, transport).await {
                 let asked_for = op.debug_port.filter(|port| *port != 0).map(|port| format!("127.0.0.1:{port}"));
                 let identity = asked_for.or_else(|| discover::read_address(&profile).ok().as_ref().map(dial::identity));
-                self.browsers.edit(&attempt.id, |slot| (slot.process, slot.identity) = (Some(process), identity));
+                self.edit(&attempt.id, |slot| (slot.process, slot.identity) = (Some(process), identity));
                 return Ok((browser, true));
             }
             tries += 1;

@@ -85,6 +85,7 @@ impl Browser {
 
     pub fn disconnect(&self) {
         self.ended.cancel();
+        self.connection.end();
     }
 
     /// Sends the commands that the model wants, and returns its notices.

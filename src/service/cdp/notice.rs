@@ -1,12 +1,12 @@
 //! What a browser tells the rest of the service.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::probe::{self, Returned};
-use crate::api::{CallError, CallId, Definition, PageEvent, Problem};
-use crate::schema::{Fault, Validator};
+use crate::api::{CallError, CallId, PageEvent};
+pub use crate::schema::CompiledTool;
 use crate::service::gate::FrameOrigins;
 
 pub enum Notice {
@@ -41,6 +41,19 @@ pub enum Notice {
         tool: String,
         kind: Returned,
     },
+    /// Comes just before the `Responded` of a canceled call whose tool is still running. The probe numbers such runs.
+    #[cfg_attr(not(test), expect(dead_code))]
+    Aborted {
+        document: String,
+        run: u64,
+    },
+    /// The true end of such a run.
+    #[cfg_attr(not(test), expect(dead_code))]
+    EndedLate {
+        document: String,
+        run: u64,
+        outcome: Outcome,
+    },
     /// The page itself asked for a navigation of this frame.
     Leaving {
         frame: String,
@@ -73,7 +86,7 @@ pub enum Departure {
 }
 
 /// A document, and the way to reach it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Place {
     pub page: String,
     pub frame: String,
@@ -111,29 +124,4 @@ impl Outcome {
         let (message, frames) = text.split_once("\n    at ").map_or((text, false), |(message, _)| (message, true));
         Self::Failed(CallError { message: message.into(), stack: frames.then(|| probe::without_our_frames(text)) })
     }
-}
-
-/// A definition, with its schemas compiled when they are first needed.
-pub struct CompiledTool {
-    pub definition: Arc<Definition>,
-    input: OnceLock<Result<Validator, Fault>>,
-    output: OnceLock<Result<Validator, Fault>>,
-}
-
-impl CompiledTool {
-    pub fn new(definition: Definition) -> Arc<Self> {
-        Arc::new(Self { definition: Arc::new(definition), input: OnceLock::new(), output: OnceLock::new() })
-    }
-
-    pub fn check_input(&self, input: &Value) -> Result<Vec<Problem>, Fault> {
-        check(&self.input, &self.definition.input_schema, input)
-    }
-
-    pub fn check_output(&self, output: &Value) -> Result<Vec<Problem>, Fault> {
-        check(&self.output, &self.definition.output_schema, output)
-    }
-}
-
-fn check(compiled: &OnceLock<Result<Validator, Fault>>, schema: &Value, value: &Value) -> Result<Vec<Problem>, Fault> {
-    compiled.get_or_init(|| Validator::new(schema)).as_ref().map_err(Fault::clone)?.check(value)
 }

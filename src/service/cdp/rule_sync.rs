@@ -26,12 +26,13 @@ impl RuleSync {
 }
 
 impl Browser {
-    /// Returns once the rules have reached the frames that respond.
-    pub async fn apply_rules(self: &Arc<Self>) {
+    /// Sends the rules at once. The future resolves when they have reached the frames that respond.
+    pub fn apply_rules(self: &Arc<Self>) -> impl Future<Output = ()> + use<> {
         let source = self.probe.source(&self.rule_sync.lock().rules.ruled_origins());
         let mut asked = self.replace_probe(source);
         asked.extend(self.sync_gates(None));
-        self.hear_from(asked).await;
+        let browser = self.clone();
+        async move { browser.hear_from(asked).await }
     }
 
     /// Leaves every frame as if we had never come.

@@ -58,7 +58,6 @@ impl Rules {
     }
 
     /// The rules as they would be with this one, which is neither saved nor put in force.
-    #[expect(dead_code)]
     pub fn with(&self, Rule { origin, tool, policy }: Rule) -> Result<Table> {
         let mut table = self.table.read().clone();
         table.set(origin, tool, Some(policy)).map(|_| table)

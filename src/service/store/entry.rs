@@ -133,7 +133,7 @@ impl Serialize for Brief<'_> {
         let (mut map, default) = (serializer.serialize_map(None)?, Call::default());
         macro_rules! write_fields {
             ($($field:ident $name:literal)*) => {
-                let Call { $($field,)* definition: _ } = self.0;
+                let Call { $($field,)* definition: _, answer_by: _, notes: _ } = self.0;
                 $(if *$field != default.$field { map.serialize_entry($name, $field)?; })*
             };
         }
@@ -143,6 +143,7 @@ impl Serialize for Brief<'_> {
             navigated "navigated" awaits_person "awaitsPerson" input_problems "inputProblems"
             output_problems "outputProblems" conversion "conversion" cut "cut" decision "decision"
             activity "activity" replay_of "replayOf" imported "imported" untrusted "untrusted"
+            input_cut "inputCut" next_page_data "nextPageData" inferred "inferred" after_cancel "afterCancel"
         }
         map.end()
     }

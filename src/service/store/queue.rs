@@ -98,7 +98,6 @@ impl Store {
     }
 
     /// Changes a settled call. One that has been forgotten stays forgotten.
-    #[cfg_attr(not(test), expect(dead_code))]
     pub async fn amend(&self, id: CallId, change: impl FnOnce(&mut Call) + Send + 'static) -> Result<()> {
         self.run(async move |store| {
             let mut writer = store.database()?.writer.lock().await;

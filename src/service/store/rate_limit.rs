@@ -58,6 +58,7 @@ pub fn previews_of(call: &Call) -> Call {
             .map(|decision| Decision { original_input: decision.original_input.as_ref().map(shorten), ..*decision }),
         activity: Vec::new(),
         definition: None,
+        notes: Vec::new(),
         ..*call
     };
     for problem in &mut short.input_problems {

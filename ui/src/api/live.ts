@@ -16,15 +16,18 @@ const GROUPS = [
   group(["asks"], ["Asks"], 30),
   group(["pages", "rules"], ["Pages", "Tools", "Rules"], 60),
   group(["calls"], ["Rows", "Count", "Show"], 150),
-  group(["pages", "calls", "rules"], ["GetStatus"], 250),
+  group(["pages", "calls", "rules", "clients"], ["GetStatus"], 250),
   group(["pages"], ["Doctor"], 500),
   group(["calls"], ["Stats"], 1000),
   group(["pages", "calls"], ["Lint"], 1500),
 ];
 
+/** A canceled call's tool may still return, which is then added to its record. */
+const isFinal = (call: Call): boolean => isSettled(call) && call.status !== "canceled";
+
 function group(revisions: (keyof Revisions)[], operations: Operation[], pauseMs: number) {
   const predicate = ({ queryKey: [operation], state: { data } }: Query): boolean =>
-    operations.includes(operation as Operation) && !(operation === "Show" && data && isSettled(data as Call));
+    operations.includes(operation as Operation) && !(operation === "Show" && data && isFinal(data as Call));
   let [stale, busy] = [false, false];
   async function refresh(): Promise<void> {
     stale = true;

@@ -14,9 +14,28 @@ export type Activity = {
  */
 atMs: number, } & ({ "kind": "console", level: string, text: string, } | { "kind": "request", method: string, url: string, status: number | null, failure: string | null, durationMs: number | null, } | { "kind": "navigation", url: string, } | { "kind": "toolCame", tool: string, } | { "kind": "toolWent", tool: string, } | { "kind": "dropped", count: number, });
 
+/**
+ * What is known of the tool of a canceled call. Canceling does not stop a tool that ignores its signal.
+ */
+export type AfterCancel = "neverStarted" | "mayStart" | "mayBeRunning" | "returned" | "failed";
+
 export type Answer = { "kind": "allow", remember: Remember | null, input: JsonValue | null, } | { "kind": "deny", remember: Remember | null, } | { "kind": "result", output: JsonValue, } | { "kind": "error", message: string, };
 
+/**
+ * Replies with the number of other waiting calls that the answer's rule allowed or denied. Allowed calls of one page
+ * start in the order in which they were made.
+ */
 export type AnswerAsk = { id: number, answer: Answer, };
+
+export type AnswerEffect = { 
+/**
+ * How many other waiting calls its rule would allow or deny.
+ */
+others: number, 
+/**
+ * The tool rules that would still differ from its rule for the whole origin.
+ */
+exceptions: Array<Rule>, };
 
 /**
  * The calls that wait for an answer, oldest first.
@@ -59,7 +78,23 @@ durationMs: number | null, origin: string, url: string, page: string, tool: stri
 /**
  * What the tool was given: the edited input, if an ask edited it.
  */
-input: JsonValue, output: JsonValue, error: CallError | null, navigated: boolean, 
+input: JsonValue, 
+/**
+ * The true size of an input that was too large, and of which `input` is only the start, as text.
+ */
+inputCut?: number | null, 
+/**
+ * For a canceled call, what the tool returned afterwards.
+ */
+output: JsonValue, error: CallError | null, navigated: boolean, 
+/**
+ * `output` is the structured data of the page that the call led to, and not a value of the tool.
+ */
+nextPageData?: boolean, 
+/**
+ * The call was never answered. It counts as `ok` only because it seems to have made its page navigate.
+ */
+inferred?: boolean, afterCancel?: AfterCancel | null, 
 /**
  * A form has been filled in and waits for a person to submit it.
  */
@@ -87,7 +122,15 @@ definition: Definition | null,
 /**
  * The tool marks its results as untrusted content.
  */
-untrusted: boolean, };
+untrusted: boolean, 
+/**
+ * While it is `asking`: when it will be denied. It is not stored.
+ */
+answerBy?: string | null, 
+/**
+ * Its outcome in words. Only the window is sent these, and they are not stored.
+ */
+notes?: Array<Note>, };
 
 /**
  * Why a call settled as anything but `ok`.
@@ -292,6 +335,11 @@ export type Exported = { calls: number, redactions: number,
  */
 damaged?: Array<number>, };
 
+/**
+ * Gives an ask its full time again, as someone is working on the answer.
+ */
+export type ExtendAsk = { id: number, };
+
 export type Finding = { 
 /**
  * A stable id, such as `undescribed-parameter`.
@@ -307,9 +355,10 @@ tool: string | null, origin: string | null, page: string | null, frame: string |
 place: string, message: string, fix: string, };
 
 /**
- * Replies when the call has settled.
+ * Never replies. Its updates are ranges of ids: first of all calls that have settled, then of each that settles.
+ * They are in the log by then. An id may also belong to no call.
  */
-export type Finish = { id: number, };
+export type FollowSettled = Record<symbol, never>;
 
 /**
  * Deletes exactly the calls that a plan counted, and replies with their number.
@@ -417,6 +466,15 @@ waiting: number,
 fault: string | null, };
 
 /**
+ * A sentence about a call.
+ */
+export type Note = { text: string, 
+/**
+ * None for a plain fact that needs no attention.
+ */
+severity: Severity | null, };
+
+/**
  * Opens a page in our own browser, launched if need be. Replies once the page's tools have settled.
  */
 export type Open = { 
@@ -452,6 +510,11 @@ export type PlanForget = { filter: string, };
 export type Policy = "allow" | "ask" | "deny";
 
 /**
+ * Says what an answer would do besides answering its ask, and changes nothing.
+ */
+export type PreviewAnswer = { id: number, answer: Answer, };
+
+/**
  * One way in which a value breaks a schema.
  */
 export type Problem = { 
@@ -480,16 +543,16 @@ export type Replay = { id: number,
 /**
  * In place of the logged input.
  */
-input?: JsonValue | null, page?: string | null, timeoutMs?: number | null, skipValidation?: boolean | null, force?: boolean | null, replyEarly?: boolean | null, };
+input?: JsonValue | null, page?: string | null, timeoutMs?: number | null, skipValidation?: boolean | null, force?: boolean | null, };
 
 /**
  * The reply to each request, for TypeScript.
  */
-export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: null, Quit: Array<string>, Open: Page, Demo: Page, Attach: Browser, Detach: Array<Browser>, Discover: Array<FoundBrowser>, Pages: Array<Page>, ActOnPage: null, Tools: Array<Tool>, Doctor: Array<Diagnosis>, Lint: Array<Finding>, Snapshot: number, DiffSnapshot: Array<ContractChange>, CheckInput: InputCheck, Example: JsonValue, Run: Call, Finish: Call, Cancel: null, Replay: Call, Rules: Array<Rule>, SetRule: Array<Rule>, Asks: Array<Call>, AnswerAsk: null, DenyAll: number, Log: Array<Call>, Rows: Array<CallRow>, Show: Call, Count: number, PlanForget: ForgetPlan, Forget: number, Stats: Array<ToolStats>, Complete: Array<Completion>, Compare: Comparison, GetSnippets: Snippets, SavedInputs: Array<SavedInput>, SaveInput: null, Export: Exported, Import: Imported, };
+export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: null, Quit: Array<string>, Open: Page, Demo: Page, Attach: Browser, Detach: Array<Browser>, Discover: Array<FoundBrowser>, Pages: Array<Page>, ActOnPage: null, Tools: Array<Tool>, Doctor: Array<Diagnosis>, Lint: Array<Finding>, Snapshot: number, DiffSnapshot: Array<ContractChange>, CheckInput: InputCheck, Example: JsonValue, Run: Call, Cancel: null, Replay: Call, FollowSettled: null, Rules: Array<Rule>, SetRule: Array<Rule>, Asks: Array<Call>, ExtendAsk: null, PreviewAnswer: AnswerEffect, AnswerAsk: number, DenyAll: number, Log: Array<Call>, Rows: Array<CallRow>, Show: Call, Count: number, PlanForget: ForgetPlan, Forget: number, Stats: Array<ToolStats>, Complete: Array<Completion>, Compare: Comparison, GetSnippets: Snippets, SavedInputs: Array<SavedInput>, SaveInput: null, Export: Exported, Import: Imported, };
 
 export type ReportFormat = "html" | "md" | "json" | "jsonl" | "csv" | "evals";
 
-export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "Snapshot": Snapshot } | { "DiffSnapshot": DiffSnapshot } | { "CheckInput": CheckInput } | { "Example": Example } | { "Run": Run } | { "Finish": Finish } | { "Cancel": Cancel } | { "Replay": Replay } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "PlanForget": PlanForget } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import };
+export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "Snapshot": Snapshot } | { "DiffSnapshot": DiffSnapshot } | { "CheckInput": CheckInput } | { "Example": Example } | { "Run": Run } | { "Cancel": Cancel } | { "Replay": Replay } | { "FollowSettled": FollowSettled } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "ExtendAsk": ExtendAsk } | { "PreviewAnswer": PreviewAnswer } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "PlanForget": PlanForget } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import };
 
 /**
  * Counters that grow when something changes; a client refetches what moved.
@@ -498,7 +561,7 @@ export type Revisions = {
 /**
  * Browsers, pages and tools.
  */
-pages: number, calls: number, asks: number, rules: number, };
+pages: number, calls: number, asks: number, rules: number, clients: number, };
 
 /**
  * Previews of calls, for lists.
@@ -514,16 +577,13 @@ tool: string | null, policy: Policy, };
 export type Rules = Record<symbol, never>;
 
 /**
- * Runs a tool and replies when the call has settled. A client that leaves cancels its call.
+ * Runs a tool and replies when the call has settled. Withdrawing the request cancels the call.
+ * Its updates are the states of a call that does not settle at once.
  *
  * A call that was refused (`invalid`, `denied`) is a reply like any other. Errors are for calls that never became
  * a row: no such tool, an ambiguous name, input that is too large or not an object.
  */
 export type Run = { tool: string, scope: Scope, input: JsonValue, 
-/**
- * Calls as this agent, under the rules, instead of by hand.
- */
-agent?: string | null, 
 /**
  * By default 30 s, and none for a form that waits for a person. Time spent asking does not count.
  */
@@ -533,9 +593,9 @@ timeoutMs?: number | null, skipValidation?: boolean | null,
  */
 force?: boolean | null, 
 /**
- * Replies at once with the call as it stands; `finish` then waits for it.
+ * The call is canceled if its tool has not started by then, time spent asking included.
  */
-replyEarly?: boolean | null, };
+startWithinMs?: number | null, };
 
 /**
  * Saves an input under a name, or with no input deletes it.

@@ -25,14 +25,11 @@ export function CallView({ id }: { id: number }): ReactNode {
 function Logged({ call }: { call: Call }): ReactNode {
   const { id, origin, tool, replayOf } = call;
   const [editing, setEditing] = useState(false);
-  const [replayed, setReplayed] = useState(false);
+  const replay: Start = (request, options) => send("Replay", { id, ...request }, options);
   const runner = useRunner(`replay ${call.uid}`, null, replay);
-
-  async function replay(request: Parameters<Start>[0]): Promise<Call> {
-    const started = await send("Replay", { id, ...request });
-    setReplayed(true);
-    return started;
-  }
+  // A replay from an earlier visit does not take the logged call's place.
+  const [earlier] = useState(runner.id);
+  const replayed = runner.id !== earlier;
 
   return (
     <div className="pane">

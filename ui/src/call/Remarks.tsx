@@ -1,23 +1,13 @@
 import type { ReactNode } from "react";
-import type { Call, Problem, Verdict } from "../api/types";
-import { duration, sentence, size } from "../format";
+import type { Call, Problem } from "../api/types";
+import { sentence } from "../format";
 import { Notice } from "../parts/Notice";
 
-const VERDICTS: Record<Verdict, string> = {
-  allowedByRule: "Allowed by a rule",
-  deniedByRule: "Denied by a rule",
-  allowedByUser: "Allowed by the user",
-  deniedByUser: "Denied by the user",
-  answeredByUser: "The user answered in the tool's place",
-  forced: "Run in spite of Deny",
-  unanswered: "Denied for want of an answer",
-  withdrawn: "The caller withdrew its ask",
-};
 const MOST_PROBLEMS = 20;
 
 /** What there is to know about a call besides its output. */
 export function Remarks({ call }: { call: Call }): ReactNode {
-  const { error, cut, decision, status } = call;
+  const { error, status } = call;
   const explained = status === "invalid" && call.inputProblems.length > 0;
   return (
     <>
@@ -33,22 +23,16 @@ export function Remarks({ call }: { call: Call }): ReactNode {
         The input breaks the schema{explained && ", so the tool did not run"}:
       </Problems>
       <Problems problems={call.outputProblems}>The output breaks outputSchema:</Problems>
-      {call.conversion && <Notice tone="info">{call.conversion}</Notice>}
-      {call.navigated && (
-        <Notice tone="info">The page navigated. The result is the next page's structured data.</Notice>
-      )}
-      {cut && (
-        <Notice tone="warning">
-          Only the start of {size(cut.bytes)} was kept
-          {cut.reason === "rate" ? ": this origin was filling the log too fast." : "."}
-        </Notice>
-      )}
-      {decision && decision.verdict !== "deniedByRule" && (
-        <p className="muted">
-          {VERDICTS[decision.verdict]}
-          {decision.waitedMs !== null && ` after ${duration(decision.waitedMs)}`}
-          {decision.originalInput !== null && ", with edited input"}.
-        </p>
+      {call.notes?.map(({ text, severity }) =>
+        severity ? (
+          <Notice key={text} tone={severity}>
+            {text}
+          </Notice>
+        ) : (
+          <p key={text} className="muted">
+            {text}
+          </p>
+        ),
       )}
     </>
   );

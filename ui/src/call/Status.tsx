@@ -23,12 +23,15 @@ const LOOKS: Record<CallStatus, [LucideIcon, string]> = {
   lost: [CircleHelp, "warning"],
 };
 
-export function Status({ call: { status, awaitsPerson } }: { call: Pick<Call, "status" | "awaitsPerson"> }): ReactNode {
-  const [Icon, tone] = LOOKS[status];
+type Props = { call: Pick<Call, "status" | "awaitsPerson" | "inferred"> };
+
+export function Status({ call: { status, awaitsPerson, inferred } }: Props): ReactNode {
+  const [Icon, tone] = inferred ? [CircleHelp, "warning"] : LOOKS[status];
   return (
     <span className={`status toned ${tone}`}>
       <Icon className={status === "running" ? "spinner" : undefined} />
       {status === "running" && awaitsPerson ? "waiting" : status}
+      {inferred && " (inferred)"}
     </span>
   );
 }

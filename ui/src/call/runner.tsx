@@ -3,7 +3,7 @@ import { Play, Square, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { create } from "zustand";
 import { isSettled, queries, useReply } from "../api/queries";
-import { read, send } from "../api/service";
+import { send } from "../api/service";
 import type { Call, JsonValue, Run } from "../api/types";
 import { Keys } from "../palette/Keys";
 import { Button } from "../parts/Button";
@@ -12,10 +12,14 @@ import { attempt } from "../state/toasts";
 
 type Overrides = Pick<Run, "force" | "skipValidation">;
 
-export type Start = (request: Omit<Run, "tool" | "scope" | "agent">) => Promise<Call>;
+export type Start = (
+  request: Omit<Run, "tool" | "scope">,
+  options: { onUpdate: (call: Call) => void },
+) => Promise<Call>;
 
 export type Runner = {
   /** The latest call that was started from this place. */
+  id: number | undefined;
   call: Call | undefined;
   error: unknown;
   ready: boolean;
@@ -37,15 +41,16 @@ export function useRunner(place: string, input: JsonValue | undefined, start: St
   const call = useReply("Show", { id: id ?? 0 }, { enabled: id !== undefined }).data;
   const timeoutMs = usePreferences((preferences) => preferences.timeoutMs);
   const { mutate, error, isPending, variables } = useMutation({
-    mutationFn: (overrides: Overrides) => start({ ...overrides, input: input!, timeoutMs, replyEarly: true }),
-    onSuccess(call) {
-      keep(call);
-      useLatest.setState({ [place]: call.id });
-      // If the service goes meanwhile, the banner says so.
-      if (!isSettled(call)) read("Finish", { id: call.id }).then(keep, () => {});
-    },
+    // It is pending only until the call has an id. If the service goes after that, the banner says so.
+    mutationFn: (overrides: Overrides) =>
+      new Promise<Call>((started, failed) => {
+        const onUpdate = (call: Call): void => (keep(call), started(call));
+        start({ ...overrides, input: input!, timeoutMs }, { onUpdate }).then(onUpdate, failed);
+      }),
+    onSuccess: (call) => useLatest.setState({ [place]: call.id }),
   });
   return {
+    id,
     call,
     error,
     ready: input !== undefined && !isPending,

@@ -52,8 +52,8 @@ function Bench({ tool, gone }: { tool: Tool; gone: boolean }): ReactNode {
   const draft = useDraft(`${origin} ${name}`, tool.inputSchema);
   const findings = findingsOf(useFindings().data ?? [], tool);
   const [tab, chooseTab] = useInputTabs();
-  const runner = useRunner(`${page} ${origin} ${name}`, gone ? undefined : draft.input, (request) =>
-    send("Run", { tool: name, scope: { page, frame, document }, ...request }),
+  const runner = useRunner(`${page} ${origin} ${name}`, gone ? undefined : draft.input, (request, options) =>
+    send("Run", { tool: name, scope: { page, frame, document }, ...request }, options),
   );
   return (
     <div className="pane">

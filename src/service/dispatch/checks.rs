@@ -1,7 +1,6 @@
 //! Lint and contracts, for the tools that are open now.
 
-use super::Service;
-use super::dispatch::run_blocking;
+use super::{Service, run_blocking};
 use crate::api::{ContractChange, DiffSnapshot, Finding, Lint, Result, Snapshot};
 use crate::contract;
 use crate::lint::{self, Subject};
@@ -12,17 +11,17 @@ const SAMPLES: u32 = 50;
 impl Service {
     pub(super) async fn lint(&self, Lint { scope, skip }: Lint) -> Result<Vec<Finding>> {
         let mut subjects = Vec::new();
-        for tool in self.tools(&scope)? {
+        for tool in self.catalog.tools(&scope)? {
             // A faulty log is reported with the status, and need not hide the findings about definitions.
             let samples = self.store.traffic(&tool.origin, &tool.definition, SAMPLES).await.unwrap_or_default();
             subjects.push(Subject { tool, samples });
         }
-        let diagnoses: Vec<_> = self.diagnoses(&scope)?.into_iter().map(|(_, diagnosis)| diagnosis).collect();
+        let diagnoses: Vec<_> = self.catalog.diagnoses(&scope)?.into_iter().map(|(_, diagnosis)| diagnosis).collect();
         run_blocking(move || lint::run(&subjects, &diagnoses, &skip)).await?
     }
 
     pub(super) async fn snapshot(&self, Snapshot { scope, path }: Snapshot) -> Result<usize> {
-        let tools = self.tools(&scope)?;
+        let tools = self.catalog.tools(&scope)?;
         run_blocking(move || contract::save(&contract::of(&tools), &path)).await?
     }
 
@@ -30,7 +29,7 @@ impl Service {
         &self,
         DiffSnapshot { scope, path }: DiffSnapshot,
     ) -> Result<Vec<ContractChange>> {
-        let tools = self.tools(&scope)?;
+        let tools = self.catalog.tools(&scope)?;
         run_blocking(move || Ok(contract::compare(&contract::read(&path)?, &contract::of(&tools)))).await?
     }
 }

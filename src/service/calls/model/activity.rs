@@ -1,4 +1,4 @@
-//! What happens in a page while it has calls under way.
+//! A page that has unfinished calls: what happens in it meanwhile, and how much memory those calls take.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Instant;
@@ -13,12 +13,18 @@ const MAX_UNFINISHED_CALLS: usize = 25_000;
 const MAX_UNFINISHED_BYTES: usize = 64 << 20;
 
 #[derive(Default)]
-pub struct PageWatch {
-    /// For each call under way: how many events came before it, and the size of its input.
-    calls: BTreeMap<CallId, (usize, usize)>,
+pub struct PageActivity {
+    calls: BTreeMap<CallId, Share>,
     bytes: usize,
     events: VecDeque<Event>,
     seen: usize,
+}
+
+#[derive(Default)]
+struct Share {
+    /// How many events came before the call.
+    seen_before: usize,
+    bytes: usize,
 }
 
 struct Event {
@@ -27,25 +33,29 @@ struct Event {
     event: PageEvent,
 }
 
-impl PageWatch {
-    pub fn begin(&mut self, call: CallId, bytes: usize) {
-        self.bytes += bytes;
-        let replaced = self.calls.insert(call, (self.seen, bytes));
-        self.bytes -= replaced.map_or(0, |(_, bytes)| bytes);
+impl PageActivity {
+    /// Starts the call's activity, or starts it again.
+    pub fn begin(&mut self, call: CallId) {
+        self.calls.entry(call).or_default().seen_before = self.seen;
     }
 
-    /// The oldest call, if the page has more under way than we keep.
-    pub fn crowded_out(&self) -> Option<CallId> {
-        let is_crowded =
-            self.calls.len() > MAX_UNFINISHED_CALLS || (self.bytes > MAX_UNFINISHED_BYTES && self.calls.len() > 1);
-        self.calls.keys().next().copied().filter(|_| is_crowded)
-    }
-
-    pub fn is_idle(&self) -> bool {
+    /// Says whether this was the page's last call.
+    pub fn end(&mut self, call: CallId) -> bool {
+        self.bytes -= self.calls.remove(&call).map_or(0, |share| share.bytes);
         self.calls.is_empty()
     }
 
-    pub fn note(&mut self, request: Option<String>, mut event: PageEvent) {
+    pub fn add_bytes(&mut self, call: CallId, bytes: usize) {
+        self.calls.entry(call).or_default().bytes += bytes;
+        self.bytes += bytes;
+    }
+
+    pub fn oldest_if_over_limit(&self) -> Option<CallId> {
+        let is_over = self.calls.len() > MAX_UNFINISHED_CALLS || self.bytes > MAX_UNFINISHED_BYTES;
+        self.calls.keys().next().copied().filter(|_| is_over)
+    }
+
+    pub fn note(&mut self, now: Instant, request: Option<String>, mut event: PageEvent) {
         if let PageEvent::Console { text, .. }
         | PageEvent::Request { url: text, .. }
         | PageEvent::Navigation { url: text } = &mut event
@@ -55,15 +65,15 @@ impl PageWatch {
         }
         self.seen += 1;
         self.events.drain(..(self.events.len() + 1).saturating_sub(MAX_EVENTS));
-        self.events.push_back(Event { at: Instant::now(), request, event });
+        self.events.push_back(Event { at: now, request, event });
     }
 
-    pub fn end_request(&mut self, id: &str, outcome: Result<u16, String>) {
+    pub fn end_request(&mut self, now: Instant, id: &str, outcome: Result<u16, String>) {
         if let Some(Event { at, event, .. }) =
             self.events.iter_mut().rfind(|event| event.request.as_deref() == Some(id))
             && let PageEvent::Request { status, failure, duration_ms, .. } = event
         {
-            *duration_ms = Some(milliseconds(*at, Instant::now()));
+            *duration_ms = Some(milliseconds(*at, now));
             match outcome {
                 Ok(code) => *status = Some(code),
                 Err(reason) => *failure = Some(reason),
@@ -71,10 +81,8 @@ impl PageWatch {
         }
     }
 
-    pub fn end(&mut self, call: CallId, since: Instant) -> Vec<Activity> {
-        let Some((seen_before, bytes)) = self.calls.remove(&call) else { return Vec::new() };
-        self.bytes -= bytes;
-        let count = self.seen - seen_before;
+    pub fn during(&self, call: CallId, since: Instant) -> Vec<Activity> {
+        let count = self.calls.get(&call).map_or(0, |share| self.seen - share.seen_before);
         let kept = self.events.iter().skip(self.events.len().saturating_sub(count));
         let dropped = (count > MAX_EVENTS)
             .then(|| Activity { at_ms: 0.0, event: PageEvent::Dropped { count: count - MAX_EVENTS } });

@@ -1,26 +1,28 @@
-//! Takes each request to the code that carries it out.
+//! Takes each request to the part of the service that carries it out. The submodules hold the operations that need
+//! several parts.
 
-use std::sync::Arc;
+mod checks;
+mod pages;
+mod requester;
+mod rules;
+mod run;
 
 use serde_json::value::RawValue;
 
-use super::clients::Client;
-use super::store::Brief;
+pub use self::requester::{Requester, Updates};
 use super::{Service, Shared};
 use crate::api::*;
 use crate::{diff, report, schema};
 
 impl Service {
-    pub(super) async fn dispatch(self: Shared, client: &Arc<Client>, request: Request) -> Result<Box<RawValue>> {
+    pub(super) async fn dispatch(self: Shared, from: &Requester<'_>, request: Request) -> Result<Box<RawValue>> {
         use Request as R;
 
-        let for_agents = matches!(request, R::Hello(_) | R::Attach(_) | R::Tools(_) | R::Run(_) | R::Watch(_));
-        if client.kind() == ClientKind::Mcp && !for_agents {
-            return Err(Error::new(ErrorCode::Denied, "An agent may only list tools and call them."));
-        }
+        from.authorize(&request)?;
+        let client = from.client;
         let reads_calls = matches!(request, R::Log(_) | R::Show(_) | R::Compare(_) | R::GetSnippets(_));
         let _turn = if reads_calls { Some(client.reading.lock().await) } else { None };
-        let store = &self.store;
+        let (store, calls, catalog) = (&self.store, self.calls, &self.catalog);
         match request {
             R::Hello(op) => reply::<Hello>(self.clients.greet(client, op)?),
             R::GetStatus(_) => reply::<GetStatus>(self.status().await),
@@ -33,46 +35,49 @@ impl Service {
 
             R::Open(op) => reply::<Open>(self.open_page(client, op).await?),
             R::Demo(op) => reply::<Demo>(self.open_demo(client, op).await?),
-            R::Attach(op) => reply::<Attach>(self.attach(client, op).await?),
-            R::Detach(op) => reply::<Detach>(self.detach(op).await?),
+            R::Attach(op) => reply::<Attach>(self.browsers.attach(client, op).await?),
+            R::Detach(op) => reply::<Detach>(self.browsers.detach(op).await?),
             R::Discover(_) => reply::<Discover>(super::cdp::transport::discover::all().await),
-            R::Pages(_) => reply::<Pages>(self.fresh_pages(client).await),
-            R::ActOnPage(op) => reply::<ActOnPage>(self.act_on_page(op).await?),
-            R::Tools(op) => reply::<Tools>(self.tools_for(client, &op.scope).await?),
-            R::Doctor(op) => reply::<Doctor>(self.doctor(&op.scope).await?),
+            // The window refetches too often to have every page checked each time.
+            R::Pages(_) => reply::<Pages>(catalog.fresh_pages(client.kind() != ClientKind::Window).await),
+            R::ActOnPage(op) => reply::<ActOnPage>(catalog.act_on_page(op).await?),
+            R::Tools(op) => reply::<Tools>(self.tools(from, &op.scope)?),
+            R::Doctor(op) => reply::<Doctor>(catalog.doctor(&op.scope).await?),
             R::Lint(op) => reply::<Lint>(self.lint(op).await?),
             R::Snapshot(op) => reply::<Snapshot>(self.snapshot(op).await?),
             R::DiffSnapshot(op) => reply::<DiffSnapshot>(self.diff_snapshot(op).await?),
 
             R::CheckInput(op) => reply::<CheckInput>(run_blocking(move || schema::check_input(&op)).await?),
             R::Example(op) => reply::<Example>(run_blocking(move || schema::example(&op.schema)).await?),
-            R::Run(op) => reply_with_call(client, self.run(client, op).await?),
-            R::Finish(op) => reply_with_call(client, self.finish(op.id).await?),
+            R::Run(op) => self.run(from, op, None).await,
             R::Cancel(op) => {
-                self.cancel(op.id);
+                calls.cancel(op.id);
                 reply::<Cancel>(())
             }
-            R::Replay(op) => reply_with_call(client, self.replay(client, op).await?),
+            R::Replay(op) => self.replay(from, op).await,
+            R::FollowSettled(_) => self.follow_settled(from).await,
 
             R::Rules(_) => reply::<Rules>(self.rules.list()),
             R::SetRule(op) => reply::<SetRule>(self.set_rule(op).await?),
-            R::Asks(_) => reply::<Asks>(self.calls.asks()),
+            R::Asks(_) => reply::<Asks>(self.asks().await),
+            R::ExtendAsk(op) => reply::<ExtendAsk>(calls.extend_ask(op.id)?),
+            R::PreviewAnswer(op) => reply::<PreviewAnswer>(self.preview_answer(op)?),
             R::AnswerAsk(op) => reply::<AnswerAsk>(self.answer(op).await?),
-            R::DenyAll(_) => reply::<DenyAll>(self.deny_all()),
+            R::DenyAll(_) => reply::<DenyAll>(calls.deny_all()),
 
             R::Log(op) => reply::<Log>(store.log(op.query).await?),
             R::Rows(op) => reply::<Rows>(store.rows(op.query).await?),
-            R::Show(op) => reply_with_call(client, self.show(op.id).await?),
+            R::Show(op) => self.present(from, calls.get(op.id).await?).await,
             R::Count(op) => reply::<Count>(store.count(op).await?),
             R::PlanForget(op) => reply::<PlanForget>(store.plan_forget(op).await?),
             R::Forget(op) => reply::<Forget>(store.forget(op).await?),
             R::Stats(op) => reply::<Stats>(store.stats(op).await?),
             R::Complete(op) => reply::<Complete>(store.complete(op).await?),
             R::Compare(op) => {
-                let (old, new) = (self.show(op.old).await?, self.show(op.new).await?);
+                let (old, new) = (calls.get(op.old).await?, calls.get(op.new).await?);
                 reply::<Compare>(run_blocking(move || diff::calls(&old, &new)).await?)
             }
-            R::GetSnippets(op) => reply::<GetSnippets>(report::snippets(&*self.show(op.id).await?)),
+            R::GetSnippets(op) => reply::<GetSnippets>(report::snippets(&*calls.get(op.id).await?)),
             R::SavedInputs(op) => reply::<SavedInputs>(store.saved_inputs(op).await?),
             R::SaveInput(op) => reply::<SaveInput>(store.save_input(op).await?),
             R::Export(op) => reply::<Export>(self.transfers.export(store, op).await?),
@@ -108,15 +113,7 @@ fn reply<O: Operation>(reply: O::Reply) -> Result<Box<RawValue>> {
     serde_json::value::to_raw_value(&reply).context("Cannot write the reply")
 }
 
-fn reply_with_call(client: &Client, call: Arc<Call>) -> Result<Box<RawValue>> {
-    match client.kind() {
-        ClientKind::Mcp => serde_json::value::to_raw_value(&Brief(&call)),
-        _ => serde_json::value::to_raw_value(&call),
-    }
-    .context("Cannot write the reply")
-}
-
 /// Keeps long computations off the thread that reads the browsers.
-pub async fn run_blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+async fn run_blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.context("The work was cut short")
 }

@@ -1,0 +1,56 @@
+//! Opens pages, lists their tools, and lets go of them when the window quits.
+
+use std::collections::BTreeSet;
+
+use super::{Requester, Service, Shared};
+use crate::api::{ClientKind, Demo, Error, Open, Page, Policy, Quit, Result, Scope, Tool};
+use crate::service::clients::Client;
+
+impl Service {
+    pub(super) async fn open_page(self: Shared, client: &Client, op: Open) -> Result<Page> {
+        let id = self.browsers.open(client, &op).await?;
+        let page = self.catalog.pages().into_iter().find(|page| page.id == id);
+        page.ok_or_else(|| Error::not_found(format!("{} closed as soon as it had opened.", op.url)))
+    }
+
+    /// A second tab of the demo would only make each tool's name ambiguous.
+    pub(super) async fn open_demo(self: Shared, client: &Client, Demo { headless }: Demo) -> Result<Page> {
+        let url = self.demo.url(&self.home)?;
+        let is_demo = |page: &Page| page.url == url && page.tool_count > 0 && self.browsers.is_ours(&page.browser);
+        let op = Open { url: url.clone(), headless, ..Open::default() };
+        let Some(page) = self.catalog.pages().into_iter().find(is_demo) else {
+            return self.open_page(client, op).await;
+        };
+        self.browsers.reopen(client, &op, &page.id).await?;
+        Ok(page)
+    }
+
+    /// An agent does not see denied tools.
+    pub(super) fn tools(&self, from: &Requester, scope: &Scope) -> Result<Vec<Tool>> {
+        if from.client.kind() == ClientKind::Cli {
+            self.browsers.connected().iter().for_each(|browser| browser.check_pulse_later(None));
+        }
+        let mut tools = self.catalog.tools(scope)?;
+        tools.retain(|tool| !from.is_agent() || tool.rule != Some(Policy::Deny));
+        Ok(tools)
+    }
+
+    pub(super) async fn quit(self: Shared, Quit { confirmed }: Quit) -> Vec<String> {
+        if self.clients.kinds().contains(&ClientKind::Mcp) {
+            return Vec::new();
+        }
+        // Our own browser closes with its pages, so only those of the others would go on unguarded.
+        let mut pages = self.catalog.pages();
+        pages.retain(|page| self.browsers.outlives_window(&page.browser));
+        let tools = self.catalog.tools(&Scope::default()).unwrap_or_default();
+        let tools = tools.into_iter().filter(|tool| pages.iter().any(|page| page.id == tool.page));
+        let frames = pages.iter().flat_map(|page| &page.frames).map(|frame| (frame.origin.clone(), frame.rule));
+        let guarded =
+            frames.chain(tools.map(|tool| (tool.origin, tool.rule))).filter(|(_, rule)| *rule > Some(Policy::Allow));
+        let origins: BTreeSet<_> = guarded.map(|(origin, _)| origin).collect();
+        if origins.is_empty() || confirmed == Some(true) {
+            self.browsers.release_for_window().await;
+        }
+        origins.into_iter().collect()
+    }
+}
