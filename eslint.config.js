@@ -15,6 +15,23 @@ export default defineConfig(
     // The first is for the React Compiler, which is not used. The second takes a look-up in a table for a new component.
     rules: { "react-hooks/incompatible-library": "off", "react-hooks/static-components": "off" },
   },
-  { files: ["demo/**/*.js", "src/**/*.js", "kit/**/*.js", "tests/**/*.js", "benches/**/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["demo/**/*.js", "kit/**/*.js", "tests/**/*.js", "benches/**/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["*.js", "kit/test/**/*.js", "tests/**/*.js", "benches/**/*.js", "scripts/**/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["src/**/*.js"], languageOptions: { globals: { window: "readonly" } } },
+  {
+    // A page can replace any global and any built-in method, so the probe takes what it needs in one file.
+    files: ["src/service/cdp/probe/*.js"],
+    ignores: ["**/builtins.js"],
+    rules: {
+      "no-restricted-globals": ["error", ...Object.keys(globals.builtin).filter((name) => !/^(undefined|Infinity)$/.test(name))],
+      "no-restricted-syntax": [
+        "error",
+        "ForOfStatement",
+        "ArrayPattern",
+        ":not(ObjectExpression) > SpreadElement",
+        "BinaryExpression[operator='instanceof']",
+        "CallExpression[callee.property.name=/^(map|flatMap|filter|find|forEach|includes|some|every|push|slice|join|then|catch|call|bind)$/]",
+      ],
+    },
+  },
 );

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Policy, Time};
+use super::{Error, Policy, Result, Time};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -48,6 +48,51 @@ pub struct Page {
     pub tool_count: usize,
     /// The main frame first.
     pub frames: Vec<Frame>,
+    /// The page can do nothing until it is answered.
+    pub dialog: Option<Dialog>,
+    /// Only in the reply to `Open`.
+    pub gave_up: Option<GaveUp>,
+}
+
+/// Its texts are the page's untrusted words.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Dialog {
+    /// `alert`, `confirm`, `prompt` or `beforeunload`.
+    pub kind: String,
+    pub message: String,
+    /// Only for a prompt.
+    pub default_text: Option<String>,
+}
+
+impl Dialog {
+    pub fn describe(&self) -> String {
+        match self.kind.as_str() {
+            "beforeunload" => "The page is asking whether to leave it.".into(),
+            kind => format!("The page is showing a dialog: {kind}({:?}).", crate::text::clip(&self.message, 200)),
+        }
+    }
+
+    /// With the way out.
+    pub fn explain(&self) -> String {
+        format!("{} The user can answer it in the inspector's window, or with `webmcp dialog`.", self.describe())
+    }
+}
+
+/// We stopped waiting for a page that may not have all its tools yet.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct GaveUp {
+    pub message: String,
+    /// Those of `wait_for` that never came.
+    pub missing_tools: Vec<String>,
+}
+
+impl GaveUp {
+    /// It is an error if a tool that was waited for by name never came.
+    pub fn into_warning(self) -> Result<String> {
+        if self.missing_tools.is_empty() { Ok(self.message) } else { Err(Error::not_found(self.message)) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
@@ -113,6 +158,10 @@ pub struct Open {
     pub debug_port: Option<u16>,
     /// Gives the page cookies and storage of its own, which go when it is closed.
     pub isolated: Option<bool>,
+    /// Tools that must be there before the page counts as settled.
+    pub wait_for: Option<Vec<String>>,
+    /// By default 30 s to load, of which a page that has loaded gets 5 s to finish its work.
+    pub timeout_ms: Option<u64>,
 }
 
 /// Opens the built-in demo site.
@@ -161,12 +210,15 @@ pub struct ActOnPage {
     pub tool: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum PageAction {
     /// Brings the tab to the front.
     Reveal,
+    /// Fetches everything anew.
     Reload,
+    /// `text` answers a prompt, in place of its default.
+    AnswerDialog { accept: bool, text: Option<String> },
     /// Only for a page in our own browser.
     Close,
 }

@@ -22,6 +22,16 @@ pub struct Diagnosis {
     pub tool_count: usize,
     /// Empty for a healthy frame.
     pub causes: Vec<Cause>,
+    /// None for a frame that has no tools.
+    pub stock_chrome: Option<StockChrome>,
+}
+
+/// What a visitor gets, whose browser has no flag set.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct StockChrome {
+    pub sees_tools: bool,
+    pub message: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -40,6 +50,15 @@ pub struct Cause {
 #[serde(rename_all = "camelCase")]
 pub enum CauseKind {
     NotResponding,
+    OpenDialog,
+    /// The browser shows its own error page, as when the server is down.
+    Unreachable,
+    BadCertificate,
+    HttpError,
+    AwaitingResponse,
+    /// A script threw, or could not be fetched.
+    ScriptError,
+    OriginTrial,
     FeatureOff,
     BrowserTooOld,
     InsecureContext,

@@ -25,6 +25,8 @@ pub struct CaseReport {
     pub duration_ms: f64,
     /// The calls that were tried, in order. A failure ends its case.
     pub steps: Vec<StepReport>,
+    /// What we stopped waiting for while its page loaded.
+    pub gave_up: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]

@@ -2,7 +2,8 @@
 
 use clap::Args;
 
-use super::connect::{connect, endpoint, page_address, watching};
+use super::connect::{connect, endpoint, watching};
+use super::load::{LoadArgs, SILENCE, check_settled, open_page};
 use super::terminal::{GREEN, Output, RED, Table, Text, YELLOW};
 use super::view::{self, count, short_id};
 use super::{Exit, hint};
@@ -21,7 +22,7 @@ pub struct DemoArgs {
 
 impl DemoArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
-        Ok(opened(out, &connect().await?.send(Demo { headless: self.headless.then_some(true) }).await?))
+        opened(out, &open_page(&connect().await?, Demo { headless: self.headless.then_some(true) }).await?)
     }
 }
 
@@ -37,23 +38,26 @@ pub struct OpenArgs {
     /// Also open a debugging port, through which any local program can control the browser
     #[arg(long, value_name = "N")]
     debug_port: Option<u16>,
+    #[command(flatten)]
+    load: LoadArgs,
 }
 
 impl OpenArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
-        let (url, headless) = (page_address(&self.url)?, self.headless.then_some(true));
-        let open = Open { url, headless, debug_port: self.debug_port, ..Open::default() };
-        Ok(opened(out, &connect().await?.send(open).await?))
+        let (headless, debug_port) = (self.headless.then_some(true), self.debug_port);
+        let open = Open { headless, debug_port, ..self.load.open(&self.url)? };
+        opened(out, &open_page(&connect().await?, open).await?)
     }
 }
 
-fn opened(out: Output, page: &Page) -> Exit {
+fn opened(out: Output, page: &Page) -> Result<Exit> {
     let about = format!(" (page {}, {})", short_id(&page.id), count(page.tool_count, "tool"));
     out.show(page, |page| view::done("Opened ").bold(&page.url).dim(about));
+    check_settled(page)?;
     if !out.json {
         hint(if page.tool_count == 0 { "`webmcp doctor` says why it has none." } else { "`webmcp tools` lists them." });
     }
-    Exit::Done
+    Ok(Exit::Done)
 }
 
 /// Attach to a running browser
@@ -68,11 +72,14 @@ impl AttachArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
         let attach = Attach { endpoint: self.endpoint.as_deref().map(endpoint).transpose()? };
         let client = connect().await?;
-        let mut said = false;
+        let (started, mut said) = (std::time::Instant::now(), false);
         let browser = watching(&client, client.send(attach), |status| {
-            if !said && status.browsers.iter().any(|browser| browser.state == BrowserState::AwaitingConsent) {
-                hint("The browser is asking for consent: waiting for you to allow this in Chrome.");
-                said = true;
+            let asks = status.browsers.iter().any(|browser| browser.state == BrowserState::AwaitingConsent);
+            if (asks || started.elapsed() > SILENCE) && !std::mem::replace(&mut said, true) {
+                hint(match asks {
+                    true => "The browser is asking for consent: waiting for you to allow this in Chrome.",
+                    false => "Waiting for the browser to answer…",
+                });
             }
         })
         .await?;
@@ -131,7 +138,8 @@ fn row(page: &Page) -> [Text; 5] {
     };
     [
         Text::new().dim(short_id(&page.id)),
-        Text::new().styled(style, view::words(page.state)),
+        Text::new()
+            .styled(style, page.dialog.as_ref().map_or(view::words(page.state), |it| format!("{} dialog", it.kind))),
         Text::new().plain(page.tool_count.to_string()),
         Text::new().bold(&page.title),
         Text::new().plain(&page.url),

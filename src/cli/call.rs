@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::connect::{ScopeArgs, connect, interrupt, unless};
+use super::connect::{ScopeArgs, connect, interrupt, milliseconds, unless};
 use super::terminal::{BOLD, Output, Text, print, say};
 use super::view::{self, section};
 use super::{Exit, hint};
@@ -137,9 +137,17 @@ async fn settle(
         client.send(Cancel { id }).await?;
         unless(interrupt()?, std::future::pending()).await
     };
+    let (page, mut known_page) = tokio::sync::watch::channel(String::new());
+    let explain_dialog = async {
+        let _ = known_page.changed().await;
+        let page = known_page.borrow().clone();
+        hint(client.until_dialog(&page).await?.explain());
+        std::future::pending().await
+    };
     let mut explained = None;
     let on_update = |call: Call| {
         id.get_or_init(|| call.id);
+        page.send_replace(call.page.clone());
         if let Some(reason) = explain_wait(&call).filter(|reason| explained.replace(*reason) != Some(*reason)) {
             hint(reason);
         }
@@ -149,6 +157,7 @@ async fn settle(
         biased;
         call = caller.stream(start, on_update) => call,
         result = cancel_on_interrupt => result,
+        result = explain_dialog => result,
     }
 }
 
@@ -194,9 +203,4 @@ fn read_input(argument: &str) -> Result<Value> {
         None => (argument.to_owned(), "The input", " Quote it like '{\"name\": \"value\"}', or name a file as @FILE."),
     };
     json::parse(&text).map_err(|cause| Error::bad_input(format!("{name} is not valid JSON: {cause}.{way_out}")))
-}
-
-fn milliseconds(seconds: &str) -> Result<u64, &'static str> {
-    let seconds = seconds.parse::<f64>().ok().filter(|seconds| seconds.is_finite() && *seconds > 0.0);
-    seconds.map(|seconds| (seconds * 1000.0).ceil() as u64).ok_or("give a number of seconds above 0, such as 2.5")
 }

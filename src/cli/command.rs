@@ -4,7 +4,9 @@ use clap::builder::Styles;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::terminal::{self, BOLD, CYAN, DIM, Output};
-use super::{Exit, approve, browser, call, contract, doctor, lint, log, mcp, report, rule, status, suite, tools};
+use super::{
+    Exit, approve, browser, call, contract, dialog, doctor, lint, log, mcp, report, rule, status, suite, tools,
+};
 use crate::api::Result;
 
 const AFTER_HELP: &str = "\
@@ -44,6 +46,7 @@ pub enum Command {
     Status(status::StatusArgs),
     Stop(status::StopArgs),
     Pages(browser::PagesArgs),
+    Dialog(dialog::DialogArgs),
     Tools(tools::ToolsArgs),
     Call(call::CallArgs),
     Log(log::LogArgs),
@@ -77,6 +80,7 @@ impl Command {
             Self::Status(args) => args.run(out).await,
             Self::Stop(args) => args.run(out).await,
             Self::Pages(args) => args.run(out).await,
+            Self::Dialog(args) => args.run(out).await,
             Self::Tools(args) => args.run(out).await,
             Self::Call(args) => args.run(out).await,
             Self::Log(args) => args.run(out).await,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::hint;
-use crate::api::{ClientKind, Context, Error, GetStatus, Open, Result, Scope, Status};
+use crate::api::{ClientKind, Context, Error, GetStatus, Result, Scope, Status};
 use crate::client::{Client, Scratch};
 use crate::home::Home;
 
@@ -45,17 +45,6 @@ pub async fn reconnect(kind: ClientKind) -> Result<Client> {
             return Ok(client);
         }
     }
-}
-
-/// Works on the open pages or, given a URL, on that page alone in a headless browser that is gone afterwards.
-pub async fn with_pages<T>(url: Option<&str>, work: impl AsyncFnOnce(&Client) -> Result<T>) -> Result<T> {
-    let Some(url) = url else { return work(&connect().await?).await };
-    let open = Open { url: page_address(url)?, headless: Some(true), ..Open::default() };
-    with_scratch(async |client| {
-        client.send(open).await?;
-        work(client).await
-    })
-    .await
 }
 
 /// Works with a temporary service, which leaves nothing behind, even on Ctrl-C.
@@ -130,4 +119,10 @@ pub fn endpoint(typed: &str) -> Result<String> {
 fn absolute_if(typed: &str, is_path: impl Fn(&Path) -> bool) -> Result<String> {
     let meant = typed.starts_with('.') || is_path(Path::new(typed));
     Ok(if meant { absolute(typed)?.display().to_string() } else { typed.to_owned() })
+}
+
+/// Reads an option's seconds.
+pub fn milliseconds(seconds: &str) -> Result<u64, &'static str> {
+    let seconds = seconds.parse::<f64>().ok().filter(|seconds| seconds.is_finite() && *seconds > 0.0);
+    seconds.map(|seconds| (seconds * 1000.0).ceil() as u64).ok_or("give a number of seconds above 0, such as 2.5")
 }

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::Exit;
 use super::browser::NO_PAGES;
-use super::connect::{ScopeArgs, with_pages};
+use super::load::TargetArgs;
 use super::terminal::{DIM, Output, RED, Table, Text, print_document};
 use super::view::{self, count};
 use crate::api::{ContractChange, Definition, Error, Pages, Result, Tools};
@@ -21,7 +21,7 @@ pub struct SnapshotArgs {
     /// A page to load in a headless browser [default: the open pages]
     url: Option<String>,
     #[command(flatten)]
-    scope: ScopeArgs,
+    pages: TargetArgs,
     /// The file to write [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -29,7 +29,7 @@ pub struct SnapshotArgs {
 
 impl SnapshotArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
-        let definitions = live(self.url.as_deref(), self.scope).await?;
+        let definitions = live(self.url.as_deref(), self.pages).await?;
         match self.output.filter(|path| path != "-" && path != "/dev/stdout") {
             Some(path) => {
                 let tools = contract::save(&definitions, &path)?;
@@ -52,7 +52,7 @@ pub struct DiffArgs {
     #[arg(value_name = "NEW | URL")]
     new: Option<String>,
     #[command(flatten)]
-    scope: ScopeArgs,
+    pages: TargetArgs,
 }
 
 impl DiffArgs {
@@ -60,7 +60,7 @@ impl DiffArgs {
         let old = contract::read(&self.old)?;
         let new = match self.new.as_deref().and_then(tools_file) {
             Some(path) => contract::read(path)?,
-            None => live(self.new.as_deref(), self.scope).await?,
+            None => live(self.new.as_deref(), self.pages).await?,
         };
         let changes = contract::compare(&old, &new);
         let breaking = changes.iter().filter(|change| change.breaking).count();
@@ -80,15 +80,16 @@ fn row(change: &ContractChange) -> [Text; 3] {
     [Text::new().styled(style, label), Text::new().bold(&change.tool), what.trim_start().into()]
 }
 
-async fn live(url: Option<&str>, scope: ScopeArgs) -> Result<Vec<Definition>> {
-    with_pages(url, async |client| {
-        let tools = client.send(Tools { scope: scope.into() }).await?;
-        if tools.is_empty() && client.send(Pages {}).await?.is_empty() {
-            return Err(Error::not_found(NO_PAGES));
-        }
-        Ok(contract::of(&tools))
-    })
-    .await
+async fn live(url: Option<&str>, pages: TargetArgs) -> Result<Vec<Definition>> {
+    pages
+        .with(url, async |client, scope| {
+            let tools = client.send(Tools { scope }).await?;
+            if tools.is_empty() && client.send(Pages {}).await?.is_empty() {
+                return Err(Error::not_found(NO_PAGES));
+            }
+            Ok(contract::of(&tools))
+        })
+        .await
 }
 
 /// The file that an argument names, unless it names a page. A mistyped `tools.json` is never taken for a host.

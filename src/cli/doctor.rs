@@ -4,10 +4,11 @@ use clap::Args;
 
 use super::Exit;
 use super::browser::NO_PAGES;
-use super::connect::{ScopeArgs, with_pages};
+use super::load::{TargetArgs, check_settled};
 use super::terminal::{CYAN, DIM, GREEN, Output, PLAIN, RED, Text, YELLOW};
 use super::view::{self, count, short_id};
 use crate::api::{Cause, Diagnosis, Doctor, Error, Result, Severity, Support};
+use crate::client::Client;
 
 /// Find out why tools are missing, frame by frame
 #[derive(Args)]
@@ -16,17 +17,18 @@ pub struct DoctorArgs {
     /// Check this page in a headless browser of its own, and not the open pages
     url: Option<String>,
     #[command(flatten)]
-    scope: ScopeArgs,
+    pages: TargetArgs,
 }
 
 impl DoctorArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
-        let doctor = Doctor { scope: self.scope.into() };
-        let frames = with_pages(self.url.as_deref(), async |client| client.send(doctor).await).await?;
+        let examine = async |client: &Client, scope, page| Ok((client.send(Doctor { scope }).await?, page));
+        let (frames, opened) = self.pages.with_any(self.url.as_deref(), examine).await?;
         if frames.is_empty() {
             return Err(Error::not_found(NO_PAGES));
         }
         out.show(&frames, |frames| Text::blocks(frames.iter().map(frame)));
+        opened.as_ref().map(check_settled).transpose()?;
         Ok(if frames.iter().any(|frame| gravest(frame) == Some(Severity::Error)) { Exit::Failed } else { Exit::Done })
     }
 }
@@ -50,7 +52,16 @@ fn frame(frame: &Diagnosis) -> Text {
     };
     let kind = if frame.frame == frame.page { "page" } else { "frame" };
     let about = format!("  {kind} {}, {support}, {}", short_id(&frame.frame), count(frame.tool_count, "tool"));
-    Text::new().styled(style, mark).bold(&frame.url).dim(about).line().then(frame.causes.iter().map(cause).collect())
+    let text = Text::new()
+        .styled(style, mark)
+        .bold(&frame.url)
+        .dim(about)
+        .line()
+        .then(frame.causes.iter().map(cause).collect());
+    frame
+        .stock_chrome
+        .iter()
+        .fold(text, |text, stock| text.paragraph(2, if stock.sees_tools { DIM } else { YELLOW }, &stock.message))
 }
 
 fn cause(cause: &Cause) -> Text {

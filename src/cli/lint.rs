@@ -5,11 +5,11 @@ use std::path::Path;
 use clap::Args;
 
 use super::Exit;
-use super::connect::{ScopeArgs, with_pages};
 use super::contract::tools_file;
+use super::load::TargetArgs;
 use super::terminal::{CYAN, Output, PLAIN, Text};
 use super::view::{self, count};
-use crate::api::{Error, Finding, Lint, Result, Scope, Severity, Tool, Tools};
+use crate::api::{Error, Finding, Lint, Result, Severity, Tool, Tools};
 use crate::contract;
 use crate::lint::{self, Subject};
 
@@ -24,7 +24,7 @@ pub struct LintArgs {
     #[arg(value_name = "URL | FILE")]
     target: Option<String>,
     #[command(flatten)]
-    scope: ScopeArgs,
+    pages: TargetArgs,
     /// Switch these lint rules off
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
     skip: Vec<String>,
@@ -37,7 +37,7 @@ impl LintArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
         let (findings, tools) = match self.target.as_deref().and_then(tools_file) {
             Some(path) => of_file(path, &self.skip)?,
-            None => of_pages(self.target.as_deref(), self.scope.into(), self.skip).await?,
+            None => of_pages(self.target.as_deref(), self.pages, self.skip).await?,
         };
         if tools == 0 && findings.is_empty() {
             return Err(Error::not_found("There are no tools to lint. For a page, `webmcp doctor` says why."));
@@ -58,12 +58,13 @@ fn of_file(path: &Path, skip: &[String]) -> Result<(Vec<Finding>, usize)> {
     Ok((lint::run(&subjects, &[], skip)?, subjects.len()))
 }
 
-async fn of_pages(url: Option<&str>, scope: Scope, skip: Vec<String>) -> Result<(Vec<Finding>, usize)> {
-    with_pages(url, async |client| {
-        let findings = client.send(Lint { scope: scope.clone(), skip }).await?;
-        Ok((findings, client.send(Tools { scope }).await?.len()))
-    })
-    .await
+async fn of_pages(url: Option<&str>, pages: TargetArgs, skip: Vec<String>) -> Result<(Vec<Finding>, usize)> {
+    pages
+        .with(url, async |client, scope| {
+            let findings = client.send(Lint { scope: scope.clone(), skip }).await?;
+            Ok((findings, client.send(Tools { scope }).await?.len()))
+        })
+        .await
 }
 
 fn group(findings: &[Finding]) -> Text {

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::Exit;
-use super::connect::{page_address, with_scratch};
+use super::connect::with_scratch;
+use super::load::LoadArgs;
 use super::terminal::{DIM, GREEN, Output, RED, Text, print};
 use super::view;
+use super::{Exit, warn};
 use crate::api::{CaseReport, CaseStatus, Result, StepReport, SuiteReport};
 use crate::suite;
 use crate::text::clip;
@@ -24,17 +25,20 @@ pub struct TestArgs {
     /// Also write the outcome as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    #[command(flatten)]
+    load: LoadArgs,
 }
 
 impl TestArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
-        let (cases, url) = (suite::read(&self.file)?, page_address(&self.url)?);
+        let (cases, open) = (suite::read(&self.file)?, self.load.open(&self.url)?);
         let show = |report: &CaseReport| {
+            report.gave_up.iter().for_each(warn);
             if !out.json {
                 print(case(report));
             }
         };
-        let report = with_scratch(async |client| suite::run_cases(client, &cases, &url, show).await).await?;
+        let report = with_scratch(async |client| suite::run_cases(client, &cases, &open, show).await).await?;
         out.show(&report, summary);
         if let Some(path) = &self.junit {
             let name = self.file.file_name().unwrap_or_default().to_string_lossy();

@@ -1,5 +1,6 @@
 //! A connection to the service, shared by every front end.
 
+mod dialog;
 mod scratch;
 mod start;
 

@@ -72,6 +72,8 @@ impl Catalog {
                     state,
                     tool_count: 0,
                     frames: Vec::new(),
+                    dialog: page.dialog.clone(),
+                    gave_up: None,
                 });
                 page.tool_count += frame.document.tools.len();
                 page.frames.push(api::Frame {
@@ -108,6 +110,11 @@ impl Catalog {
         })
     }
 
+    /// Waits for the parts of definitions that the browser leaves out, and the probe sends a moment later.
+    pub async fn until_described(&self) {
+        join_all(self.browsers.connected().iter().map(async |browser| browser.until_described().await)).await;
+    }
+
     /// The one tool of this name in scope.
     pub async fn find_tool(&self, name: &str, scope: &Scope, for_agent: bool) -> Result<Target> {
         let look = || {
@@ -126,6 +133,14 @@ impl Catalog {
             join_all(self.browsers.connected().iter().map(async |browser| browser.catch_up().await)).await;
             found = look()?;
         }
+        let is_partial = |Target { browser, place, .. }: &Target| {
+            let model = browser.model();
+            model.frames.get(&place.frame).is_some_and(|frame| model.is_being_described(frame))
+        };
+        if found.iter().any(is_partial) {
+            self.until_described().await;
+            found = look()?;
+        }
         if for_agent {
             // A denied tool is hidden, so it makes no name ambiguous.
             let is_denied =
@@ -136,9 +151,9 @@ impl Catalog {
         }
         match <[Target; 1]>::try_from(found) {
             Ok([target]) if target.browser.model().page_state(&target.place.page) == Some(PageState::NotResponding) => {
-                Err(Error::failed(format!(
-                    "The page of \"{name}\" is not responding, so it was not called. Look at its tab."
-                )))
+                let cause = target.browser.model().pages.get(&target.place.page).and_then(|page| page.dialog.clone());
+                let cause = cause.map_or("Look at its tab.".into(), |dialog| dialog.explain());
+                Err(Error::failed(format!("The page of \"{name}\" is not responding, so it was not called. {cause}")))
             }
             Ok([target]) => Ok(target),
             Err(none) if none.is_empty() => Err(self.no_such_tool(name, scope, for_agent)),
@@ -173,17 +188,17 @@ impl Catalog {
         Error::not_found(format!("No open page{place} has a tool named \"{name}\". {advice}"))
     }
 
-    /// What is known without asking the pages anything.
-    pub fn diagnoses(&self, scope: &Scope) -> Result<Vec<(Arc<Browser>, Diagnosis)>> {
+    /// Surveys the pages in scope, without searching their scripts.
+    pub async fn diagnoses(&self, scope: &Scope) -> Result<Vec<(Arc<Browser>, Diagnosis)>> {
+        let pages = self.frames(scope, |browser, _, frame| vec![(frame.page.clone(), browser.clone())])?;
+        let pages: indexmap::IndexMap<_, _> = pages.into_iter().collect();
+        join_all(pages.iter().map(async |(page, browser)| browser.survey(page).await)).await;
         self.frames(scope, |browser, model, frame| vec![(browser.clone(), model.diagnose(frame))])
     }
 
     pub async fn doctor(&self, scope: &Scope) -> Result<Vec<Diagnosis>> {
-        let main_frames = self.frames(scope, |browser, _, frame| vec![(browser.clone(), frame.page.clone())])?;
-        let pages: indexmap::IndexMap<_, _> = main_frames.into_iter().map(|(browser, page)| (page, browser)).collect();
-        join_all(pages.iter().map(async |(page, browser)| browser.check_pulse(Some(page)).await)).await;
-        let examined = self.diagnoses(scope)?.into_iter().map(async |(browser, mut diagnosis)| {
-            browser.add_dropped_api(&mut diagnosis).await;
+        let examined = self.diagnoses(scope).await?.into_iter().map(async |(browser, mut diagnosis)| {
+            browser.examine(&mut diagnosis).await;
             diagnosis
         });
         Ok(join_all(examined).await)
@@ -195,6 +210,7 @@ impl Catalog {
         match action {
             PageAction::Reveal => browser.reveal(&page, tool.as_deref()),
             PageAction::Reload => browser.reload(&page),
+            PageAction::AnswerDialog { accept, text } => browser.answer_dialog(&page, accept, text).await?,
             PageAction::Close if self.browsers.is_ours(&browser.id) => browser.close_page(&page).await,
             PageAction::Close => {
                 return Err(Error::bad_input("The inspector closes no tab of your own browser. Close it there."));

@@ -26,7 +26,7 @@ const TOOL_TIMEOUT: Duration = Duration::from_secs(5);
 pub async fn run(path: &Path, url: &str) -> Result<SuiteReport> {
     let cases = read(path)?;
     let scratch = Scratch::start().await?;
-    let report = run_cases(&scratch.client, &cases, url, |_| {}).await;
+    let report = run_cases(&scratch.client, &cases, &Open { url: url.into(), ..Open::default() }, |_| {}).await;
     scratch.close().await;
     report
 }
@@ -35,31 +35,33 @@ pub async fn run(path: &Path, url: &str) -> Result<SuiteReport> {
 pub async fn run_cases(
     client: &Client,
     cases: &[Case],
-    url: &str,
+    open: &Open,
     mut on_case: impl FnMut(&CaseReport),
 ) -> Result<SuiteReport> {
     let mut reports = Vec::new();
     for case in cases {
         let started = Instant::now();
-        let steps = if case.steps.is_empty() { Vec::new() } else { run_case(client, case, url).await? };
+        let (steps, gave_up) =
+            if case.steps.is_empty() { Default::default() } else { run_case(client, case, open).await? };
         let status = match steps.last() {
             None => CaseStatus::Skipped,
             Some(step) if step.failure.is_some() => CaseStatus::Failed,
             Some(_) => CaseStatus::Passed,
         };
         let duration_ms = started.elapsed().as_secs_f64() * 1000.0;
-        let report = CaseReport { name: case.name.clone(), status, duration_ms, steps };
+        let report = CaseReport { name: case.name.clone(), status, duration_ms, steps, gave_up };
         on_case(&report);
         reports.push(report);
     }
     let [passed, failed, skipped] = [CaseStatus::Passed, CaseStatus::Failed, CaseStatus::Skipped]
         .map(|status| reports.iter().filter(|report| report.status == status).count());
-    Ok(SuiteReport { url: url.into(), passed, failed, skipped, cases: reports })
+    Ok(SuiteReport { url: open.url.clone(), passed, failed, skipped, cases: reports })
 }
 
-async fn run_case(client: &Client, case: &Case, url: &str) -> Result<Vec<StepReport>> {
-    let open = Open { url: url.into(), headless: Some(true), isolated: Some(true), ..Open::default() };
-    let page = client.send(open).await?.id;
+/// Also returns what we stopped waiting for while its page loaded.
+async fn run_case(client: &Client, case: &Case, open: &Open) -> Result<(Vec<StepReport>, Option<String>)> {
+    let opened = client.send(Open { headless: Some(true), isolated: Some(true), ..open.clone() }).await?;
+    let (page, gave_up) = (opened.id, opened.gave_up.map(GaveUp::into_warning).transpose()?);
     let mut reports = Vec::new();
     for step in &case.steps {
         let failed = |error: Error, definition| {
@@ -78,7 +80,7 @@ async fn run_case(client: &Client, case: &Case, url: &str) -> Result<Vec<StepRep
     }
     // A tool may have closed its own page.
     let _ = client.send(ActOnPage { page, action: PageAction::Close, tool: None }).await;
-    Ok(reports)
+    Ok((reports, gave_up))
 }
 
 async fn run_step(client: &Client, tool: &Tool, step: &Step) -> Result<StepReport> {
@@ -95,7 +97,13 @@ async fn run_step(client: &Client, tool: &Tool, step: &Step) -> Result<StepRepor
         skip_validation: Some(true),
         ..Run::default()
     });
-    match call.await? {
+    let call = tokio::select! {
+        call = call => call?,
+        dialog = client.until_dialog(page) => {
+            return Err(Error::failed(format!("{} Nobody is there to answer it in a test.", dialog?.describe())));
+        }
+    };
+    match call {
         call if needs_person && call.status == CallStatus::Canceled => {
             Err(Error::failed("The form waits for a person to submit it. Mark the call \"optional\" to skip it."))
         }

@@ -66,7 +66,7 @@ fn forged_messages_touch_no_rule_and_no_other_origin() {
 
     // A binding of the same name puts the service's own back within the page's reach.
     let mut forger = stage.open("/", "");
-    let key = forger.eval("Object.getOwnPropertySymbols(window).map((symbol) => symbol.description).find((key) => key.startsWith('webmcp'))");
+    let key = forger.eval("Object.getOwnPropertyNames(window).find((key) => key.startsWith('__webmcp')).slice(2)");
     forger.send("Runtime.addBinding", json!({ "name": key }));
     for message in [
         json!("not a message"),

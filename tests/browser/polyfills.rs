@@ -106,3 +106,60 @@ fn any_polyfill_with_the_standard_methods_works_in_either_encoding() {
         stage.expect_tools(&[]);
     }
 }
+
+#[test]
+fn a_polyfill_from_before_the_standard_runs_its_tools_once() {
+    let page = "<script src=/old.js></script><script>runs = 0; navigator.modelContext.registerTool({
+        name: 'hello', description: 'd', inputSchema: { type: 'object' },
+        execute: async ({ to }) => (runs++, { content: [{ type: 'text', text: 'hello ' + to }] }),
+      })</script>";
+    for chromium in [Chromium::start_with(&[]), Chromium::start()] {
+        let stage = Stage::unattached(chromium);
+        stage.site.serve("/old.js", &library("mcp-b-global-2/dist/index.iife.js"));
+        let mut tab = stage.open("/", page);
+        stage.attach();
+        for rows in 1..=2 {
+            stage.expect_tools(&["hello"]);
+            assert_eq!(stage.call("hello", json!({"to": "you"}), &[])["output"]["content"][0]["text"], "hello you");
+            assert_eq!((tab.eval("runs"), stage.log().len()), (json!(1), rows));
+            tab.go(&format!("{}/?attached", stage.site.origin()));
+        }
+        if stage.tool("hello")["polyfilled"] == true {
+            assert!(stage.inspector.run(&["doctor"]).stdout.contains("Update the polyfill"));
+        }
+    }
+}
+
+#[test]
+fn a_to_json_on_every_array_hides_no_tool() {
+    let stage = Stage::unattached(Chromium::start_with(&[]));
+    stage.attach();
+    let _tab =
+        stage.open("/", &format!("<script>Array.prototype.toJSON = () => 'a list'</script>{}{}", INSTALLS[0], tools()));
+    stage.expect_tools(&["brief", "echo", "throws"]);
+    assert_eq!(stage.call("echo", json!({"n": 1}), &[])["output"], json!({"n": 1}));
+}
+
+#[test]
+fn a_lazy_thenable_is_started_once() {
+    let lazy = "document.modelContext.registerTool({ name: 'query', description: 'd', execute: () => ({ then: (resolve) => resolve(++runs) }) })";
+    for (chromium, install) in [(Chromium::start(), ""), (Chromium::start_with(&[]), INSTALLS[0])] {
+        let stage = Stage::unattached(chromium);
+        stage.attach();
+        let mut tab = stage.open("/", &format!("{install}<script>runs = 0; {lazy}</script>"));
+        stage.tool("query");
+        assert_eq!((&stage.call("query", json!({}), &[])["output"], tab.eval("runs")), (&json!(1), json!(1)));
+    }
+}
+
+#[test]
+fn zone_js_hides_no_rejected_registration() {
+    let stage = Stage::attached();
+    stage.site.serve("/zone.js", &library("zone.js/bundles/zone.umd.js"));
+    let offers =
+        ["total", "total", "bad name"].map(|name| register(name, "").replace("});", "}).catch(() => {});")).concat();
+    let _tab = stage.open("/", &format!("<script src=/zone.js></script><script>{offers}</script>"));
+    let rejections = || stage.inspector.run(&["doctor"]).stdout.matches("registerTool rejected").count();
+    eventually(rejections, 2);
+    assert_eq!(stage.tool("total")["ungated"], json!(null));
+}

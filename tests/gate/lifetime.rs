@@ -103,3 +103,15 @@ fn a_sandboxed_srcdoc_frame_is_bound_in_our_browser_and_after_its_reload_in_anot
     let invocation = own.invoke_in(tool["frame"].as_str().unwrap(), "boxed", json!({}));
     assert_eq!((&own.response(&invocation)["status"], &tool["ungated"]), (&json!("Error"), &json!(null)));
 }
+
+#[test]
+fn a_page_that_was_in_the_cache_at_detach_comes_back_without_its_gate() {
+    let (stage, mut tab) = ruled("deny");
+    stage.site.serve("/away", "");
+    tab.eval("window.cached = true; location = '/away'");
+    stage.expect_tools(&[]);
+    stage.inspector.json(&["detach"]);
+    tab.eval("history.back()");
+    tab.wait("window.cached === true");
+    eventually(|| tab.call("act", input())["status"].take(), "Completed");
+}

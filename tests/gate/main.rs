@@ -3,10 +3,12 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod approved_values;
 mod asks;
 mod every_caller;
 mod forms;
 mod lifetime;
+mod page_globals;
 mod pages;
 mod rules;
 mod rules_file;

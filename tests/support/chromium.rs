@@ -195,6 +195,11 @@ impl Tab {
         self.response(&invocation)
     }
 
+    /// Whether `execute` gets an abort signal, which it does not in Chromium 150. The page must have WebMCP.
+    pub fn gives_tools_a_signal(&mut self) -> bool {
+        self.eval("'ontoolcancel' in document.modelContext") == true
+    }
+
     pub fn close(mut self) {
         self.cdp.send(None, "Target.closeTarget", json!({ "targetId": self.id }));
     }

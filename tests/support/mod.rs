@@ -4,6 +4,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod chromium;
+mod crypto;
 mod inspector;
 mod mcp;
 mod person;
@@ -13,11 +14,12 @@ mod stage;
 use std::time::{Duration, Instant};
 
 pub use chromium::{Cdp, Chromium, Tab};
+pub use crypto::{SelfSigned, sign_trial_tokens};
 pub use inspector::{Inspector, Outcome};
 pub use mcp::{McpClient, Pending};
 pub use person::Person;
 pub use site::Site;
-pub use stage::{Stage, execute_in_page, register, tool_script};
+pub use stage::{Stage, execute_in_page, library, register, tool_script};
 
 /// Only a failing test waits this long.
 pub const TIMEOUT: Duration = Duration::from_secs(60);

@@ -1,12 +1,32 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use tiny_http::{Header, Response, Server};
+use tiny_http::{Header, Request, Response, Server};
 
+#[derive(Clone)]
 struct File {
     status: u16,
     headers: Vec<Header>,
     body: String,
+    /// How long this server takes to answer.
+    latency: Duration,
+    /// The response gets its headers, and never ends.
+    is_endless: bool,
+}
+
+impl File {
+    fn send(self, request: Request) {
+        std::thread::sleep(self.latency);
+        if self.is_endless {
+            let mut stream = request.into_writer();
+            let head = format!("HTTP/1.1 200 OK\r\n{}\r\nTransfer-Encoding: chunked\r\n\r\n", self.headers[0]);
+            let _ = stream.write_all(head.as_bytes()).and_then(|()| stream.flush());
+            return std::thread::sleep(super::TIMEOUT);
+        }
+        let response = Response::from_data(self.body).with_status_code(self.status);
+        let _ = request.respond(self.headers.into_iter().fold(response, Response::with_header));
+    }
 }
 
 /// A web server on loopback. `localhost` and `127.0.0.1` are two sites of it.
@@ -22,14 +42,10 @@ impl Site {
         std::thread::spawn(move || {
             for request in server.incoming_requests() {
                 let path = request.url().split('?').next().unwrap();
-                let response = match files.lock().unwrap().get(path) {
-                    Some(File { status, headers, body }) => {
-                        let response = Response::from_data(body.clone()).with_status_code(*status);
-                        headers.iter().cloned().fold(response, Response::with_header)
-                    }
-                    None => Response::from_data("Not found").with_status_code(404),
-                };
-                let _ = request.respond(response);
+                match files.lock().unwrap().get(path).cloned() {
+                    Some(file) => drop(std::thread::spawn(|| file.send(request))),
+                    None => drop(request.respond(Response::from_data("Not found").with_status_code(404))),
+                }
             }
         });
         site
@@ -57,8 +73,21 @@ impl Site {
         let kind = if path.ends_with(".js") { "text/javascript" } else { "text/html; charset=utf-8" };
         let all = headers.iter().copied().chain([("Content-Type", kind)]);
         let headers = all.map(|(name, value)| Header::from_bytes(name, value).unwrap()).collect();
-        self.files.lock().unwrap().insert(path.into(), File { status, headers, body: body.into() });
+        self.files.lock().unwrap().insert(
+            path.into(),
+            File { status, headers, body: body.into(), latency: Duration::ZERO, is_endless: false },
+        );
         format!("{}{path}", self.origin())
+    }
+
+    pub fn serve_slowly(&self, path: &str, latency: Duration, body: &str) {
+        self.serve(path, body);
+        self.files.lock().unwrap().get_mut(path).unwrap().latency = latency;
+    }
+
+    pub fn serve_endlessly(&self, path: &str, kind: &str) {
+        self.serve_with(path, 200, &[("Content-Type", kind)], "");
+        self.files.lock().unwrap().get_mut(path).unwrap().is_endless = true;
     }
 }
 

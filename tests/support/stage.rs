@@ -20,8 +20,7 @@ impl Stage {
     pub fn unattached(chromium: Chromium) -> Self {
         let site = Site::new();
         for (path, package) in [("/polyfill.js", "webmcp-polyfill"), ("/global.js", "global")] {
-            let file = format!("{}/node_modules/@mcp-b/{package}/dist/index.iife.js", env!("CARGO_MANIFEST_DIR"));
-            site.serve(path, &std::fs::read_to_string(file).expect("the polyfill (has `npm ci` run?)"));
+            site.serve(path, &library(&format!("@mcp-b/{package}/dist/index.iife.js")));
         }
         Self { inspector: Inspector::new(), chromium, site }
     }
@@ -67,6 +66,12 @@ impl Stage {
     pub fn last_call(&self) -> Value {
         self.inspector.list(&["log", "--limit", "1"]).remove(0)
     }
+}
+
+/// A file of an npm package.
+pub fn library(path: &str) -> String {
+    let file = format!("{}/node_modules/{path}", env!("CARGO_MANIFEST_DIR"));
+    std::fs::read_to_string(&file).unwrap_or_else(|error| panic!("{file}: {error} (has `npm ci` run?)"))
 }
 
 /// JavaScript that registers a tool, whose body has `input` and `options`.

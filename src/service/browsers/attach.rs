@@ -49,7 +49,17 @@ impl Browsers {
                         }
                     }
                 };
-                self.connect(&attempt.id, transport).await.ok_or_else(|| dial::not_a_browser(&address))?;
+                let silent = |limit: Duration| {
+                    Error::not_found(format!(
+                        "The browser at {} took the connection, but did not answer within {} s. It may be hung: restart it.",
+                        address.authority(),
+                        limit.as_secs()
+                    ))
+                };
+                self.connect(&attempt.id, transport)
+                    .await
+                    .map_err(silent)?
+                    .ok_or_else(|| dial::not_a_browser(&address))?;
                 attempt.id.clone()
             }
         };

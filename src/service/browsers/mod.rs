@@ -20,6 +20,9 @@ use super::rules::Rules;
 use crate::api::{self, BrowserState, ClientKind, Detach, Error, Result, Revisions};
 use crate::home::Home;
 
+/// How long a browser gets to answer its first command. One that we launch has to start first.
+const ATTACH_TIMEOUT: Duration = Duration::from_secs(10);
+const LAUNCH_TIMEOUT: Duration = Duration::from_secs(25);
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub struct Browsers {
@@ -124,11 +127,13 @@ impl Drop for Attempt {
 }
 
 impl Browsers {
-    /// Starts to read a browser, and returns it once its pages are listed.
-    async fn connect(&'static self, id: &str, transport: Transport) -> Option<Arc<Browser>> {
+    /// Starts to read a browser, and returns it once its pages are listed; none if it hangs up first.
+    /// The error is the time for which it said nothing.
+    async fn connect(&'static self, id: &str, transport: Transport) -> Result<Option<Arc<Browser>>, Duration> {
+        let Some(is_ours) = self.edit(id, |slot| slot.record.endpoint.is_none()) else { return Ok(None) };
         let (browser, mut reader) =
-            Browser::new(id, transport, Probe::new(&self.home.fingerprint()), self.rules.clone());
-        self.edit(id, |slot| slot.browser = Some(browser.clone()))?;
+            Browser::new(id, is_ours, transport, Probe::new(&self.home.fingerprint()), self.rules.clone());
+        self.edit(id, |slot| slot.browser = Some(browser.clone()));
         let watched = browser.clone();
         let read = async move {
             while let Some(notices) = reader.next().await {
@@ -141,15 +146,16 @@ impl Browsers {
             }
         };
         self.supervise(browser.clone(), read);
-        let name = tokio::time::timeout(Duration::from_secs(60), browser.begin()).await.ok()?.ok()?;
+        let limit = if is_ours { LAUNCH_TIMEOUT } else { ATTACH_TIMEOUT };
+        let Ok(name) = tokio::time::timeout(limit, browser.begin()).await.map_err(|_| limit)? else { return Ok(None) };
         tracing::info!(id, name, "connected");
-        self.edit(id, |slot| {
+        let listed = self.edit(id, |slot| {
             slot.record.name = if name.is_empty() { "A browser".into() } else { name };
             (slot.record.state, slot.listed) = (BrowserState::Connected, true);
-        })?;
+        });
         self.pages_changed();
         browser.until_listed().await;
-        Some(browser)
+        Ok(listed.map(|()| browser))
     }
 
     /// Loses the browser when its reader ends, also by a panic. Otherwise it would stay listed and never answer.

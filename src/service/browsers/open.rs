@@ -7,18 +7,19 @@ use std::time::Duration;
 use url::Url;
 
 use super::{Attempt, Browsers};
-use crate::api::{ClientKind, Error, Open, Result};
-use crate::service::cdp::Browser;
+use crate::api::{ClientKind, Error, GaveUp, Open, Result};
 use crate::service::cdp::transport::launch::{self, Launch};
 use crate::service::cdp::transport::{dial, discover};
+use crate::service::cdp::{Browser, Load};
 use crate::service::clients::Client;
 
 /// After a crash of the service, its browser keeps the profile for a moment, and a new one quits in its favour.
 const LAUNCH_TRIES: u32 = 10;
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 
 impl Browsers {
-    /// Returns the page's id.
-    pub async fn open(&'static self, client: &Client, op: &Open) -> Result<String> {
+    /// Returns the page's id, and what we stopped waiting for.
+    pub async fn open(&'static self, client: &Client, op: &Open) -> Result<(String, Option<GaveUp>)> {
         let url = address(&op.url)?;
         let isolated = op.isolated == Some(true);
         let (browser, is_new) = self.own_browser(client, op).await?;
@@ -28,8 +29,18 @@ impl Browsers {
         } else {
             None
         };
-        let id = match browser.open(url.as_str(), isolated, blank).await {
-            Ok(id) => id,
+        // With a window, the first tab carries the browser's warning about our flags, so it is replaced.
+        let is_headless = self.edit(&browser.id, |slot| slot.record.headless) == Some(true);
+        let (blank, unwanted) = if is_headless { (blank, None) } else { (None, blank) };
+        let load = Load {
+            url: url.as_str(),
+            isolated,
+            unattended: client.kind() == ClientKind::Scratch,
+            wait_for: op.wait_for.as_deref().unwrap_or_default(),
+            timeout: op.timeout_ms.map(|ms| Duration::from_millis(ms).min(LONGEST_TIMEOUT)),
+        };
+        let (id, gave_up) = match browser.open(&load, blank).await {
+            Ok(opened) => opened,
             Err(error) => {
                 // It would be left with nothing but an error page.
                 if is_new && browser.model().pages.len() <= 1 {
@@ -38,8 +49,11 @@ impl Browsers {
                 return Err(error);
             }
         };
+        if let Some(tab) = unwanted {
+            browser.close_page(&tab).await;
+        }
         browser.refresh_titles().await;
-        Ok(id)
+        Ok((id, gave_up))
     }
 
     /// Brings forward a page of our own browser, which this client then uses too.
@@ -77,7 +91,14 @@ impl Browsers {
             let _ = std::fs::remove_file(profile.join("DevToolsActivePort"));
             let (mut process, transport) = launch.start()?;
             let attempt = Attempt { browsers: self, id: self.add(client, None, headless, None) };
-            if let Some(browser) = self.connect(&attempt.id, transport).await {
+            let silent = |limit: Duration| {
+                Error::not_found(format!(
+                    "The browser started, but did not answer within {} s. Set WEBMCP_BROWSER to Chrome, Chromium, Edge \
+                     or Brave, or start one yourself and attach to it.",
+                    limit.as_secs()
+                ))
+            };
+            if let Some(browser) = self.connect(&attempt.id, transport).await.map_err(silent)? {
                 let asked_for = op.debug_port.filter(|port| *port != 0).map(|port| format!("127.0.0.1:{port}"));
                 let identity = asked_for.or_else(|| discover::read_address(&profile).ok().as_ref().map(dial::identity));
                 self.edit(&attempt.id, |slot| (slot.process, slot.identity) = (Some(process), identity));

@@ -54,7 +54,7 @@ impl World for Parts {
         self.browser(at).is_some_and(|browser| browser.model().page_state(&at.place.page) == Some(PageState::Loading))
     }
 
-    fn stall_cause(&self, _at: &Location) -> Option<String> {
-        None
+    fn stall_cause(&self, at: &Location) -> Option<String> {
+        self.browser(at)?.stall_cause(&at.place)
     }
 }

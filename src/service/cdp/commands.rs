@@ -1,8 +1,8 @@
-//! The commands that keep the model fed. None of them changes how a page behaves, or waits for one.
+//! Sends the commands that the model asks for. None of them waits for a page.
 
 use std::sync::Arc;
 
-use chromiumoxide::cdp::browser_protocol::{audits, dom, network, page, target};
+use chromiumoxide::cdp::browser_protocol::{audits, dom, emulation, network, page, target};
 use chromiumoxide::cdp::js_protocol::runtime;
 use futures::FutureExt;
 use serde_json::Value;
@@ -10,13 +10,18 @@ use serde_json::Value;
 use super::Browser;
 use super::connection::ROOT;
 use super::model::{Command, Purpose};
+use super::probe::ProbeCommand;
 use super::protocol::EnableWebMcp;
 
 impl Browser {
     pub(super) fn send_command(self: &Arc<Self>, session: &str, command: Command) {
-        let connection = &self.connection;
+        let (connection, probe) = (&self.connection, self.probe.handle());
+        let tell = |context: &str, command: ProbeCommand| {
+            connection.post(session, evaluate(context, self.probe.expression(&command)))
+        };
         match command {
             Command::WatchFrames => self.watch_frames(session),
+            Command::KeepVisible => connection.post(session, emulation::SetFocusEmulationEnabledParams::new(true)),
             Command::Dismiss { parent } => {
                 let resumed = connection.request(session, runtime::RunIfWaitingForDebuggerParams::default());
                 let detach = target::DetachFromTargetParams::builder().session_id(session.to_owned()).build();
@@ -38,14 +43,28 @@ impl Browser {
                     target::GetTargetInfoParams::builder().target_id(page).build(),
                 );
             }
-            Command::AdoptForm(node) => self.call_on(session, node, format!("{}.adoptForm(this)", self.probe.handle())),
-            Command::ReportIssue { node, issue } => {
-                self.call_on(
-                    session,
-                    node,
-                    format!("{}.reportIssue(this, {})", self.probe.handle(), Value::from(issue)),
-                );
+            Command::AdoptForm(node) => {
+                self.call_on(session, node, format!("{probe}.adoptForm(this)"), Some(Purpose::FormRead));
             }
+            Command::ReportIssue { node, issue } => {
+                self.call_on(session, node, format!("{probe}.reportIssue(this, {})", Value::from(issue)), None);
+            }
+            Command::AuditListeners(context) => {
+                let mut audit = evaluate(&context, format!("{probe}.auditListeners(getEventListeners)"));
+                audit.include_command_line_api = Some(true);
+                connection.post_for(Purpose::FormRead, session, audit);
+            }
+            Command::ListTools(context) => tell(&context, ProbeCommand::List(())),
+            Command::NameFields { context, hold, names } => {
+                tell(&context, ProbeCommand::NameFields { hold, names: &names })
+            }
+            Command::DescribeThrown(object) => {
+                let describe = call_function(&object, &format!("return {probe}.describeError(this)"));
+                connection.post_for(Purpose::Thrown(object.clone()), session, describe);
+                connection.post(session, runtime::ReleaseObjectParams::new(object));
+            }
+            Command::AcceptDialog => connection.post(session, page::HandleJavaScriptDialogParams::new(true)),
+            Command::BypassCache(bypass) => connection.post(session, network::SetCacheDisabledParams::new(bypass)),
             Command::WatchNetwork(true) => {
                 // We never read bodies, so the browser need not keep any for us.
                 let unbuffered = network::EnableParams::builder().max_total_buffer_size(1).max_resource_buffer_size(1);
@@ -74,20 +93,29 @@ impl Browser {
         connection.post(session, runtime::RunIfWaitingForDebuggerParams::default());
     }
 
-    /// Runs a statement with a node as `this`, in the node's own frame.
-    pub(super) fn call_on(self: &Arc<Self>, session: &str, node: i64, statement: String) {
+    /// Runs a statement with a node as `this`, in the node's own frame. The model hears `done` even if that fails.
+    pub(super) fn call_on(self: &Arc<Self>, session: &str, node: i64, statement: String, done: Option<Purpose>) {
         let resolve = dom::ResolveNodeParams::builder().backend_node_id(dom::BackendNodeId::new(node));
         let resolved = self.connection.request(session, resolve.build());
         let (browser, session) = (self.clone(), session.to_owned());
         tokio::spawn(async move {
-            let object = resolved.await.ok()?["object"]["objectId"].as_str()?.to_owned();
-            let mut call = runtime::CallFunctionOnParams::new(format!("function () {{ {statement} }}"));
-            (call.object_id, call.silent) = (Some(object.clone().into()), Some(true));
-            browser.connection.post(&session, call);
-            browser.connection.post(&session, runtime::ReleaseObjectParams::new(object));
-            Some(())
+            let connection = &browser.connection;
+            let object =
+                resolved.await.unwrap_or_default()["object"]["objectId"].as_str().unwrap_or_default().to_owned();
+            connection.post(&session, call_function(&object, &statement));
+            let release = runtime::ReleaseObjectParams::new(object);
+            match done {
+                Some(purpose) => connection.post_for(purpose, &session, release),
+                None => connection.post(&session, release),
+            }
         });
     }
+}
+
+fn call_function(object: &str, body: &str) -> runtime::CallFunctionOnParams {
+    let mut call = runtime::CallFunctionOnParams::new(format!("function () {{ 'use strict'; {body} }}"));
+    (call.object_id, call.silent, call.return_by_value) = (Some(object.to_owned().into()), Some(true), Some(true));
+    call
 }
 
 /// New targets wait for our set-up before they run anything.

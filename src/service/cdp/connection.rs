@@ -78,12 +78,17 @@ impl Connection {
     /// Hands a reply to the task that waits for it; anything else is for the model, with its session.
     pub fn receive(&self, text: &str) -> Option<(String, Input)> {
         let text = json::repair(text);
-        let envelope: Envelope = json::parse_bounded(&text).ok()?;
+        let unreadable = |_: &_| tracing::warn!(bytes = text.len(), "dropped a message that is not CDP");
+        let envelope: Envelope = json::parse_bounded(&text).inspect_err(unreadable).ok()?;
         let Some(id) = envelope.id else {
             let event = envelope.event()?;
             return Some((envelope.session_id, Input::Event(event)));
         };
-        match self.listeners.lock().as_mut()?.remove(&id)? {
+        let Some(listener) = self.listeners.lock().as_mut()?.remove(&id) else {
+            envelope.failure().inspect(|error| tracing::debug!(id, error, "a command failed"));
+            return None;
+        };
+        match listener {
             (session, Listener::Model(purpose)) => Some((session, Input::Reply(purpose, envelope.reply()))),
             (_, Listener::Task(sender)) => sender.send(envelope.reply()).ok().and(None),
         }

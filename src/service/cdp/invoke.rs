@@ -23,7 +23,7 @@ impl Browser {
         let current = frame.and_then(|frame| Some(&*frame.document.tools.get(&definition.name)?.compiled.definition));
         match (frame, current) {
             (Some(frame), Some(current)) if std::ptr::eq(current, definition) || current == definition => {
-                if frame.navigating { Readiness::NotYet } else { Readiness::Ready }
+                if frame.navigating.is_some() { Readiness::NotYet } else { Readiness::Ready }
             }
             _ => Readiness::Gone,
         }
@@ -31,11 +31,17 @@ impl Browser {
 
     /// Sends a call, once and in one encoding. A native one gets its name later, in `Notice::Accepted`.
     pub fn invoke(&self, call: CallId, place: &Place, tool: &str, input: &Value) -> Option<Invocation> {
-        let model = self.model();
+        let mut model = self.model();
         let entry = model.frames.get(&place.frame)?.document.tools.get(tool)?;
-        if entry.via == Via::Polyfill {
+        let is_polyfilled = entry.via == Via::Polyfill;
+        if is_polyfilled || has_key_beyond_ascii(input) {
             let id = format!("own {call}");
-            self.tell(place, &ProbeCommand::Run { call: &id, tool, input });
+            if is_polyfilled {
+                self.tell(place, &ProbeCommand::RunPolyfilled { call: &id, tool, input });
+            } else {
+                model.expect_call(&place.frame, &id);
+                self.tell(place, &ProbeCommand::RunNative { call: &id, tool, input });
+            }
             return Some(Invocation::Polyfilled { document: place.document.clone(), id });
         }
         let tool_id = entry.id.as_deref();
@@ -45,6 +51,17 @@ impl Browser {
         None
     }
 
+    /// Why a page may not be finishing a call, as a sentence with the way out.
+    pub fn stall_cause(&self, place: &Place) -> Option<String> {
+        let model = self.model();
+        if let Some(dialog) = &model.pages.get(&place.page)?.dialog {
+            return Some(dialog.explain());
+        }
+        let hidden = "Its tab is in the background, where the browser stops animation frames and slows timers. Bring the \
+                      tab to the front.";
+        model.frames.get(&place.frame)?.facts()?.hidden.then(|| hidden.into())
+    }
+
     pub fn cancel(&self, place: &Place, invocation: &Invocation) {
         match invocation {
             Invocation::Native { id, .. } => {
@@ -52,5 +69,14 @@ impl Browser {
             }
             Invocation::Polyfilled { id, .. } => self.tell(place, &ProbeCommand::Cancel(id)),
         }
+    }
+}
+
+/// `WebMCP.invokeTool` refuses such input, while the page's own `executeTool` takes it.
+fn has_key_beyond_ascii(value: &Value) -> bool {
+    match value {
+        Value::Object(members) => members.iter().any(|(key, member)| !key.is_ascii() || has_key_beyond_ascii(member)),
+        Value::Array(items) => items.iter().any(has_key_beyond_ascii),
+        _ => false,
     }
 }

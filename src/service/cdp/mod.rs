@@ -4,6 +4,7 @@ mod commands;
 mod connection;
 mod doctor;
 mod invoke;
+mod load;
 mod model;
 mod notice;
 mod pages;
@@ -24,6 +25,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::connection::{Connection, ROOT};
 pub use self::invoke::Readiness;
+pub use self::load::Load;
 use self::model::Effect;
 pub use self::model::{Frame, Model};
 pub use self::notice::{CompiledTool, Departure, Invocation, Notice, Outcome, Place};
@@ -52,11 +54,17 @@ pub struct Reader {
 
 impl Browser {
     /// Nothing happens until the reader is being read and `begin` is called.
-    pub fn new(id: &str, transport: Transport, probe: Probe, rules: Arc<dyn GateRules>) -> (Arc<Self>, Reader) {
+    pub fn new(
+        id: &str,
+        is_ours: bool,
+        transport: Transport,
+        probe: Probe,
+        rules: Arc<dyn GateRules>,
+    ) -> (Arc<Self>, Reader) {
         let browser = Arc::new(Self {
             id: id.into(),
             connection: Connection::new(transport.outgoing),
-            model: Mutex::new(Model::new(id, &probe.key)),
+            model: Mutex::new(Model::new(id, &probe.key, is_ours)),
             rule_sync: Mutex::new(rule_sync::RuleSync::new(rules, &probe)),
             probe,
             changes: watch::Sender::new(()),
@@ -88,17 +96,28 @@ impl Browser {
         self.connection.end();
     }
 
+    /// Changes the model by hand. The commands that follow from that are sent before this returns.
+    fn edit<T>(self: &Arc<Self>, edit: impl FnOnce(&mut Model) -> T) {
+        let commands = {
+            let mut model = self.model();
+            edit(&mut model);
+            model.take_commands()
+        };
+        self.perform(commands);
+    }
+
     /// Sends the commands that the model wants, and returns its notices.
     fn perform(self: &Arc<Self>, effects: Vec<Effect>) -> Vec<Notice> {
-        let mut notices = Vec::new();
+        let (mut notices, mut wake) = (Vec::new(), false);
         for effect in effects {
             match effect {
                 Effect::Send { session, command } => self.send_command(&session, command),
                 Effect::SyncGates { page } => drop(self.sync_gates(Some(&page))),
                 Effect::Notify(notice) => notices.push(notice),
+                Effect::Wake => wake = true,
             }
         }
-        if notices.iter().any(|notice| matches!(notice, Notice::Changed)) {
+        if wake || notices.iter().any(|notice| matches!(notice, Notice::Changed)) {
             self.changes.send_replace(());
         }
         notices

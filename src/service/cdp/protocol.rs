@@ -31,10 +31,20 @@ struct Failure {
 pub type Reply = Result<Value, String>;
 
 impl Envelope<'_> {
-    /// None for an event that we do not know.
+    /// None for an event that we do not know, or cannot read.
     pub fn event(&self) -> Option<Event> {
-        let params = self.params.map_or("{}", RawValue::get);
-        json::parse_bounded(&format!("{{\"{}\":{params}}}", self.method.as_ref()?)).ok()
+        let (method, params) = (self.method.as_ref()?, self.params.map_or("{}", RawValue::get));
+        // An error's text can quote the page's data, so only its place is traced.
+        json::parse_bounded(&format!("{{\"{method}\":{params}}}"))
+            .inspect_err(|error| match error.to_string().starts_with("unknown variant") {
+                true => tracing::trace!(method, "dropped an event that we do not use"),
+                false => tracing::warn!(method, column = error.column(), "dropped an event that we cannot read"),
+            })
+            .ok()
+    }
+
+    pub fn failure(&self) -> Option<&str> {
+        self.error.as_ref().map(|failure| failure.message.as_str())
     }
 
     pub fn reply(&self) -> Reply {
@@ -64,7 +74,12 @@ pub enum Event {
     #[serde(rename = "Page.frameRequestedNavigation")]
     NavigationRequested { frame_id: String, reason: Option<String>, disposition: Option<String> },
     #[serde(rename = "Page.frameStartedNavigating")]
-    NavigationStarted { frame_id: String, navigation_type: Option<String> },
+    NavigationStarted {
+        frame_id: String,
+        navigation_type: Option<String>,
+        #[serde(default)]
+        url: String,
+    },
     #[serde(rename = "Page.frameNavigated")]
     Navigated { frame: FrameInfo, r#type: Option<String> },
     #[serde(rename = "Page.navigatedWithinDocument")]
@@ -72,7 +87,7 @@ pub enum Event {
     #[serde(rename = "Page.frameStoppedLoading")]
     Loaded { frame_id: String },
     #[serde(rename = "Page.javascriptDialogOpening")]
-    DialogOpened {},
+    DialogOpened { r#type: String, message: String, default_prompt: Option<String> },
     #[serde(rename = "Page.javascriptDialogClosed")]
     DialogClosed {},
 
@@ -87,14 +102,19 @@ pub enum Event {
     #[serde(rename = "Runtime.consoleAPICalled")]
     Console { r#type: String, args: Vec<RemoteObject> },
     #[serde(rename = "Runtime.exceptionThrown")]
-    Uncaught { exception_details: Value },
+    Uncaught { exception_details: Exception },
+    /// The page has handled a rejection after all.
+    #[serde(rename = "Runtime.exceptionRevoked")]
+    Handled { exception_id: i64 },
     #[serde(rename = "Audits.issueAdded")]
     Issue { issue: Value },
 
     #[serde(rename = "Network.requestWillBeSent")]
-    Request { request_id: String, request: Request },
+    Request { request_id: String, request: Request, r#type: Option<String>, loader_id: Option<String> },
     #[serde(rename = "Network.responseReceived")]
     Response { request_id: String, response: Response },
+    #[serde(rename = "Network.loadingFinished")]
+    RequestFinished { request_id: String },
     #[serde(rename = "Network.loadingFailed")]
     RequestFailed { request_id: String, error_text: String },
 
@@ -162,8 +182,23 @@ pub struct ContextOwner {
 }
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Exception {
+    pub exception_id: i64,
+    pub text: String,
+    pub url: String,
+    pub line_number: i64,
+    pub column_number: i64,
+    pub execution_context_id: i64,
+    pub exception: Option<RemoteObject>,
+    pub stack_trace: StackTrace,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct RemoteObject {
+    /// The browser keeps the object alive until we release it.
+    pub object_id: Option<String>,
     pub r#type: String,
     pub value: Value,
     pub description: Option<String>,
@@ -197,6 +232,14 @@ pub struct Request {
 #[derive(Debug, Deserialize)]
 pub struct Response {
     pub status: u16,
+    #[serde(default)]
+    pub headers: Map<String, Value>,
+}
+
+impl Response {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))?.1.as_str()
+    }
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -35,7 +35,7 @@ impl Browser {
         async move { browser.hear_from(asked).await }
     }
 
-    /// Leaves every frame as if we had never come.
+    /// Opens every frame's gate, and settles the calls that it holds.
     pub async fn lift_gates(self: &Arc<Self>) {
         self.rule_sync.lock().lifted = true;
         let mut asked = self.replace_probe(self.probe.source(&[]));
@@ -55,12 +55,14 @@ impl Browser {
         self.tell(place, &ProbeCommand::Release { hold, verdict });
     }
 
-    pub(super) fn tell(&self, place: &Place, order: &ProbeCommand) {
-        self.connection.post(&place.session, evaluate(&place.context, self.probe.expression(order)));
+    pub(super) fn tell(&self, place: &Place, command: &ProbeCommand) {
+        self.connection.post(&place.session, evaluate(&place.context, self.probe.expression(command)));
     }
 
-    pub(super) fn ask(&self, place: &Place, order: &ProbeCommand) -> Asked {
-        let reply = self.connection.request(&place.session, evaluate(&place.context, self.probe.expression(order)));
+    pub(super) fn ask(&self, place: &Place, command: &ProbeCommand) -> Asked {
+        let mut question = evaluate(&place.context, self.probe.expression(command));
+        question.await_promise = Some(true);
+        let reply = self.connection.request(&place.session, question);
         Asked { session: place.session.clone(), reply: reply.boxed() }
     }
 

@@ -10,7 +10,7 @@ use futures::{FutureExt, StreamExt};
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Browser;
-use super::model::{Model, Purpose};
+use super::model::{Frame, Model, Purpose};
 use super::probe::ProbeCommand;
 use super::protocol::Reply;
 use crate::api::PageState;
@@ -59,24 +59,44 @@ impl Browser {
         }
     }
 
+    /// Waits until the definitions of the tools that are listed are whole.
+    pub async fn until_described(&self) {
+        let is_partial =
+            |model: &Model, frame: &Frame| !frame.document.tools.is_empty() && model.is_being_described(frame);
+        let is_whole = |model: &Model| !model.visible_frames().any(|frame| is_partial(model, frame));
+        let _ = timeout(REPLY_TIMEOUT, self.until(|model| is_whole(model).then_some(()))).await;
+    }
+
     /// Asks the pages whether they still respond, and has them look for a polyfill that came unannounced.
     pub async fn check_pulse(&self, page: Option<&str>) {
+        self.ask_frames(page, &ProbeCommand::Look(())).await;
+    }
+
+    /// Does that too, and has them report what only the doctor needs.
+    pub async fn survey(&self, page: &str) {
+        self.ask_frames(Some(page), &ProbeCommand::Survey(())).await;
+    }
+
+    async fn ask_frames(&self, page: Option<&str>, command: &ProbeCommand<'_>) {
         let places: Vec<_> = {
             let model = self.model();
             let frames = model.visible_frames().filter(|frame| page.is_none_or(|page| page == frame.page));
             let awake = frames.filter(|frame| {
                 let responds = model.page_state(&frame.page) != Some(PageState::NotResponding);
-                responds && !frame.navigating && frame.context.is_some()
+                responds && frame.navigating.is_none() && frame.context.is_some()
             });
             awake.map(|frame| model.place(frame)).collect()
         };
-        self.hear_from(places.iter().map(|place| self.ask(place, &ProbeCommand::Look(()))).collect()).await;
+        self.hear_from(places.iter().map(|place| self.ask(place, command)).collect()).await;
         self.until_listed().await;
     }
 
     /// Gives the pages that are loading, and the polyfills that nothing announces, a moment to show their tools.
     pub async fn catch_up(&self) {
-        let all_loaded = |model: &Model| model.pages.keys().all(|id| model.page_state(id) != Some(PageState::Loading));
+        let all_loaded = |model: &Model| {
+            model.pages.keys().all(|id| model.page_state(id) != Some(PageState::Loading))
+                && model.visible_frames().all(|frame| frame.document.promised == 0)
+        };
         let _ = timeout(REPLY_TIMEOUT, self.until(|model| all_loaded(model).then_some(()))).await;
         self.check_pulse(None).await;
     }

@@ -16,7 +16,8 @@ impl Service {
             let samples = self.store.traffic(&tool.origin, &tool.definition, SAMPLES).await.unwrap_or_default();
             subjects.push(Subject { tool, samples });
         }
-        let diagnoses: Vec<_> = self.catalog.diagnoses(&scope)?.into_iter().map(|(_, diagnosis)| diagnosis).collect();
+        let diagnoses: Vec<_> =
+            self.catalog.diagnoses(&scope).await?.into_iter().map(|(_, diagnosis)| diagnosis).collect();
         run_blocking(move || lint::run(&subjects, &diagnoses, &skip)).await?
     }
 

@@ -41,7 +41,7 @@ impl Service {
             // The window refetches too often to have every page checked each time.
             R::Pages(_) => reply::<Pages>(catalog.fresh_pages(client.kind() != ClientKind::Window).await),
             R::ActOnPage(op) => reply::<ActOnPage>(catalog.act_on_page(op).await?),
-            R::Tools(op) => reply::<Tools>(self.tools(from, &op.scope)?),
+            R::Tools(op) => reply::<Tools>(self.tools(from, &op.scope).await?),
             R::Doctor(op) => reply::<Doctor>(catalog.doctor(&op.scope).await?),
             R::Lint(op) => reply::<Lint>(self.lint(op).await?),
             R::Snapshot(op) => reply::<Snapshot>(self.snapshot(op).await?),

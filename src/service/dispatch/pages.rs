@@ -8,8 +8,8 @@ use crate::service::clients::Client;
 
 impl Service {
     pub(super) async fn open_page(self: Shared, client: &Client, op: Open) -> Result<Page> {
-        let id = self.browsers.open(client, &op).await?;
-        let page = self.catalog.pages().into_iter().find(|page| page.id == id);
+        let (id, gave_up) = self.browsers.open(client, &op).await?;
+        let page = self.catalog.pages().into_iter().find(|page| page.id == id).map(|page| Page { gave_up, ..page });
         page.ok_or_else(|| Error::not_found(format!("{} closed as soon as it had opened.", op.url)))
     }
 
@@ -26,10 +26,11 @@ impl Service {
     }
 
     /// An agent does not see denied tools.
-    pub(super) fn tools(&self, from: &Requester, scope: &Scope) -> Result<Vec<Tool>> {
+    pub(super) async fn tools(&self, from: &Requester<'_>, scope: &Scope) -> Result<Vec<Tool>> {
         if from.client.kind() == ClientKind::Cli {
             self.browsers.connected().iter().for_each(|browser| browser.check_pulse_later(None));
         }
+        self.catalog.until_described().await;
         let mut tools = self.catalog.tools(scope)?;
         tools.retain(|tool| !from.is_agent() || tool.rule != Some(Policy::Deny));
         Ok(tools)

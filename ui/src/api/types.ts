@@ -155,7 +155,11 @@ export type CaseReport = { name: string, status: CaseStatus, durationMs: number,
 /**
  * The calls that were tried, in order. A failure ends its case.
  */
-steps: Array<StepReport>, };
+steps: Array<StepReport>, 
+/**
+ * What we stopped waiting for while its page loaded.
+ */
+gaveUp: string | null, };
 
 export type CaseStatus = "passed" | "failed" | "skipped";
 
@@ -165,7 +169,7 @@ export type Cause = { kind: CauseKind, severity: Severity,
  */
 tool: string | null, message: string, fix: string, source: SourceLine | null, };
 
-export type CauseKind = "notResponding" | "featureOff" | "browserTooOld" | "insecureContext" | "permissionsPolicy" | "notOriginKeyed" | "droppedApi" | "rejectedRegistration" | "faultyForm" | "overLimit" | "attachedLate" | "nothingRegistered";
+export type CauseKind = "notResponding" | "openDialog" | "unreachable" | "badCertificate" | "httpError" | "awaitingResponse" | "scriptError" | "originTrial" | "featureOff" | "browserTooOld" | "insecureContext" | "permissionsPolicy" | "notOriginKeyed" | "droppedApi" | "rejectedRegistration" | "faultyForm" | "overLimit" | "attachedLate" | "nothingRegistered";
 
 export type Change = "came" | "changed" | "went";
 
@@ -274,7 +278,24 @@ export type Diagnosis = { page: string, frame: string, url: string, origin: stri
 /**
  * Empty for a healthy frame.
  */
-causes: Array<Cause>, };
+causes: Array<Cause>, 
+/**
+ * None for a frame that has no tools.
+ */
+stockChrome: StockChrome | null, };
+
+/**
+ * Its texts are the page's untrusted words.
+ */
+export type Dialog = { 
+/**
+ * `alert`, `confirm`, `prompt` or `beforeunload`.
+ */
+kind: string, message: string, 
+/**
+ * Only for a prompt.
+ */
+defaultText: string | null, };
 
 export type DiffLine = { side: DiffSide, text: string, };
 
@@ -399,6 +420,15 @@ rule: Policy | null,
 history: Array<ToolChange>, };
 
 /**
+ * We stopped waiting for a page that may not have all its tools yet.
+ */
+export type GaveUp = { message: string, 
+/**
+ * Those of `wait_for` that never came.
+ */
+missingTools: Array<string>, };
+
+/**
  * Ways to repeat a logged call elsewhere.
  */
 export type GetSnippets = { id: number, };
@@ -485,15 +515,31 @@ url: string, headless?: boolean | null, debugPort?: number | null,
 /**
  * Gives the page cookies and storage of its own, which go when it is closed.
  */
-isolated?: boolean | null, };
+isolated?: boolean | null, 
+/**
+ * Tools that must be there before the page counts as settled.
+ */
+waitFor?: Array<string> | null, 
+/**
+ * By default 30 s to load, of which a page that has loaded gets 5 s to finish its work.
+ */
+timeoutMs?: number | null, };
 
 export type Page = { id: string, browser: string, url: string, title: string, origin: string, state: PageState, toolCount: number, 
 /**
  * The main frame first.
  */
-frames: Array<Frame>, };
+frames: Array<Frame>, 
+/**
+ * The page can do nothing until it is answered.
+ */
+dialog: Dialog | null, 
+/**
+ * Only in the reply to `Open`.
+ */
+gaveUp: GaveUp | null, };
 
-export type PageAction = "reveal" | "reload" | "close";
+export type PageAction = "reveal" | "reload" | { "answerDialog": { accept: boolean, text: string | null, } } | "close";
 
 export type PageState = "loading" | "ready" | "notResponding" | "crashed";
 
@@ -690,6 +736,11 @@ failure: string | null,
  * From the expected `result` (old) to the output (new), if they differ.
  */
 diff: Array<DiffLine>, };
+
+/**
+ * What a visitor gets, whose browser has no flag set.
+ */
+export type StockChrome = { seesTools: boolean, message: string, };
 
 /**
  * Lifts the gates, releases the browsers and ends the service.

@@ -78,13 +78,14 @@ export function Suite(): ReactNode {
   );
 }
 
-function Case({ outcome: { name, status, durationMs, steps } }: { outcome: CaseReport }): ReactNode {
+function Case({ outcome: { name, status, durationMs, steps, gaveUp } }: { outcome: CaseReport }): ReactNode {
   const failed = steps.find((step) => step.failure !== null);
   return (
     <li className="entry">
       <ToneIcon tone={TONES[status]} />
       <div className="grow stack">
         <p>{name}</p>
+        {gaveUp && <p className="toned warning">{gaveUp}</p>}
         {failed && (
           <p className="muted prose">
             <code className="subject">{failed.tool}</code>

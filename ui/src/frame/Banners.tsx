@@ -4,6 +4,7 @@ import { useStatus } from "../api/queries";
 import { send } from "../api/service";
 import { AwaitingConsent, LostBrowsers } from "../connect/BrowserState";
 import { count } from "../format";
+import { PageDialogs } from "../page/PageDialogs";
 import { Button } from "../parts/Button";
 import { Notice } from "../parts/Notice";
 import { attempt } from "../state/toasts";
@@ -25,6 +26,7 @@ export function Banners(): ReactNode {
       )}
       <AwaitingConsent />
       <LostBrowsers />
+      <PageDialogs />
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { AppWindow, Globe, RotateCw, Stethoscope, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { usePages, useReply } from "../api/queries";
-import type { Diagnosis, Frame, Support } from "../api/types";
+import type { CauseKind, Diagnosis, Frame, Support } from "../api/types";
 import { FindingList } from "../findings/FindingList";
 import { useFindings } from "../findings/findings";
 import { count, place } from "../format";
@@ -19,6 +19,8 @@ const SUPPORT: Record<Support, [string, Tone?]> = {
   off: ["WebMCP off", "error"],
   unknown: ["not known"],
 };
+/** The frame shows the browser's own page, whose support for WebMCP says nothing. */
+const NO_DOCUMENT: CauseKind[] = ["unreachable", "badCertificate", "awaitingResponse"];
 
 export function PageView({ id }: { id: string }): ReactNode {
   const page = usePages().find((page) => page.id === id);
@@ -74,8 +76,9 @@ export function PageView({ id }: { id: string }): ReactNode {
 }
 
 function FrameCard({ diagnosis, frame }: { diagnosis: Diagnosis; frame?: Frame }): ReactNode {
-  const { url, support, toolCount, causes } = diagnosis;
+  const { url, support, toolCount, causes, stockChrome } = diagnosis;
   const [label, tone] = SUPPORT[support];
+  const hasDocument = !causes.some(({ kind }) => NO_DOCUMENT.includes(kind));
   return (
     <ul className="card">
       <li className="row card-head">
@@ -84,7 +87,7 @@ function FrameCard({ diagnosis, frame }: { diagnosis: Diagnosis; frame?: Frame }
           {url}
         </span>
         <span className="muted nowrap">{count(toolCount, "tool")}</span>
-        <Badge tone={tone}>{label}</Badge>
+        {hasDocument && <Badge tone={tone}>{label}</Badge>}
       </li>
       {causes.map(({ severity, tool, message, fix, source }, index) => (
         <li key={index} className="entry">
@@ -103,6 +106,12 @@ function FrameCard({ diagnosis, frame }: { diagnosis: Diagnosis; frame?: Frame }
         <li className="entry">
           <ToneIcon tone="ok" />
           <p>Nothing keeps this frame's tools from being listed.</p>
+        </li>
+      )}
+      {stockChrome && (
+        <li className="entry">
+          <ToneIcon tone="info" />
+          <p>{stockChrome.message}</p>
         </li>
       )}
       {frame && frame.history.length > 0 && (

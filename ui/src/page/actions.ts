@@ -1,7 +1,7 @@
 import { queries } from "../api/queries";
 import { send } from "../api/service";
 import type { Page, PageAction, Tool } from "../api/types";
-import { attempt, tell } from "../state/toasts";
+import { attempt, complain, tell } from "../state/toasts";
 import { select, selectTool, update, useWorkbench } from "../state/workbench";
 
 export function actOn(page: string, action: PageAction, tool?: string): void {
@@ -22,6 +22,7 @@ export const diagnose = (): void => withCurrentPage(({ id }) => select({ kind: "
 
 /** Shows a page that has just been opened: a tool that is safe to try, or why it has none. */
 export async function arriveAt(page: Page): Promise<void> {
+  if (page.gaveUp) complain(page.gaveUp);
   const tools: Tool[] = await send("Tools", { scope: { page: page.id } });
   update(({ scope }) => ({ scope: scope === page.origin ? scope : null }));
   const { selection } = useWorkbench.getState();

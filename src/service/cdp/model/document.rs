@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use chrono::{TimeDelta, Utc};
 use indexmap::IndexMap;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
+use super::definition::schema;
+use super::invocations::Invocations;
 use crate::api::{Change, Definition, SourceLine, Time, ToolChange, ToolKind};
 use crate::json;
-use crate::service::cdp::notice::{CompiledTool, Invocation};
-use crate::service::cdp::probe::{Details, FormIssue};
+use crate::service::cdp::notice::CompiledTool;
+use crate::service::cdp::probe::{Details, FormDetails, FormIssue, Survey};
 
 /// A document's tools past either limit are left out, which the doctor reports.
 pub const MAX_TOOLS: usize = 2_000;
@@ -27,13 +29,30 @@ pub struct Document {
     pub rejections: VecDeque<Rejection>,
     pub form_issues: VecDeque<FormIssue>,
     pub overflowed: bool,
-    /// The call that a hold would belong to: the gate speaks straight after the browser announces one.
-    pub last_invoked: Option<(String, Invocation)>,
+    pub errors: VecDeque<ScriptError>,
+    /// None until the doctor has asked.
+    pub survey: Option<Survey>,
+    /// The forms whose fill a listener of the page's hears before the gate does.
+    pub exposed_forms: Vec<String>,
+    pub form_gate_failed: bool,
+    /// How many promises given to `waitForToolsUntil` are pending.
+    pub promised: usize,
+    pub(super) invocations: Invocations,
+    /// The tools that have taken a different definition since the model last looked.
+    pub(super) newly_changed: Vec<String>,
     /// With their sizes. They may come before or after their tool.
     details: HashMap<String, (Details, usize)>,
-    /// What each name last stood for, as a hash, when it first came, and when it last changed.
-    past: HashMap<String, (u64, Time, Option<Time>)>,
+    past: HashMap<String, Past>,
     bytes: usize,
+}
+
+/// What a name has stood for in this document.
+struct Past {
+    /// Hashes of its last definition as declared, and of its last schema that the browser left out.
+    declared: u64,
+    lost_schema: Option<u64>,
+    came_at: Time,
+    changed_at: Option<Time>,
 }
 
 pub struct Entry {
@@ -46,8 +65,12 @@ pub struct Entry {
     pub changed_at: Option<Time>,
     /// As the browser or polyfill has it, without the probe's details.
     declared: Definition,
-    /// Learned by another route than `declared`.
-    title: Option<String>,
+    /// These come by other routes than `declared`, and later.
+    form: FormDetails,
+    listed_title: Option<String>,
+    listed_schema: Value,
+    /// The browser announces a form again and again while its fields are being parsed or rendered.
+    is_growing: bool,
     bytes: usize,
 }
 
@@ -66,6 +89,15 @@ pub struct Rejection {
     pub source: Option<SourceLine>,
 }
 
+/// An uncaught error, or a script that could not be fetched.
+#[derive(PartialEq)]
+pub struct ScriptError {
+    /// The browser's id of an exception.
+    pub id: Option<i64>,
+    pub text: String,
+    pub source: Option<SourceLine>,
+}
+
 impl Document {
     pub fn new(id: String) -> Self {
         Self { id, ..Self::default() }
@@ -76,8 +108,8 @@ impl Document {
         self.details.get(&tool.declared.name).filter(|_| from_script).map(|(details, _)| details)
     }
 
-    /// Adds or replaces a tool, and says what that amounts to.
-    pub fn put(&mut self, declared: Definition, via: Via, is_loading: bool) -> Option<(&mut Entry, Option<Change>)> {
+    /// Adds or replaces a tool.
+    pub fn put(&mut self, declared: Definition, via: Via, is_loading: bool) -> Option<&mut Entry> {
         let name = declared.name.clone();
         let text = format!("{name}{}{}", declared.description, declared.input_schema);
         let bytes = text.len() + json::size(&declared.output_schema) + declared.title.as_ref().map_or(0, String::len);
@@ -87,41 +119,67 @@ impl Document {
         }
 
         let now = Utc::now();
-        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&text);
         if self.past.len() > 2 * MAX_TOOLS {
             self.past.retain(|name, _| self.tools.contains_key(name));
         }
-        let (last_hash, came_at, changed_at) = self.past.entry(name.clone()).or_insert((hash, now, None));
-        let differs = std::mem::replace(last_hash, hash) != hash;
-        // The browser announces a form again and again while its fields are being parsed or rendered.
-        let is_growing = declared.kind == ToolKind::Form && (is_loading || now - *came_at < TimeDelta::seconds(1));
-        *changed_at = (differs && !is_growing).then_some(now).or(*changed_at);
-        let changed_at = *changed_at;
+        let first = Past { declared: hash(&text), lost_schema: None, came_at: now, changed_at: None };
+        let past = self.past.entry(name.clone()).or_insert(first);
+        let differs = std::mem::replace(&mut past.declared, hash(&text)) != past.declared;
+        let is_form = declared.kind == ToolKind::Form;
+        let is_growing = is_form && (is_loading || now - past.came_at < TimeDelta::seconds(1));
+        let changed_at = past.changed_at;
 
         // Registering a tool again, as a framework does on each render, is no going and coming.
         let just_went = |last: &mut ToolChange| {
             last.tool == name && last.change == Change::Went && now - last.at < TimeDelta::milliseconds(100)
         };
-        let was_here = replaced.is_some() || self.history.pop_back_if(just_went).is_some();
-        let change = if differs { Some(Change::Changed) } else { (!was_here).then_some(Change::Came) };
-        if let Some(change) = change {
-            note(&mut self.history, ToolChange { at: now, tool: name.clone(), change });
+        if replaced.is_none() && self.history.pop_back_if(just_went).is_none() && !differs {
+            note(&mut self.history, ToolChange { at: now, tool: name.clone(), change: Change::Came });
         }
 
+        // A form keeps what the probe said of it until the probe speaks again.
+        let earlier = self.tools.get_mut(&name).filter(|earlier| is_form && earlier.declared.kind == ToolKind::Form);
+        let (form, listed_schema) = earlier.map(|it| (it.form.clone(), it.listed_schema.take())).unwrap_or_default();
         let entry = Entry {
             compiled: CompiledTool::new(Definition::default()),
             registered_at: replaced.map_or(now, |(_, at)| at),
             source: Vec::new(),
             id: None,
             node: None,
-            title: None,
+            listed_title: None,
+            listed_schema,
+            form,
+            is_growing,
             via,
             changed_at,
             declared,
             bytes,
         };
         self.tools.insert(name.clone(), entry);
-        Some((self.refresh(&name)?, change))
+        if differs {
+            self.mark_changed(&name);
+        }
+        self.refresh(&name)
+    }
+
+    fn mark_changed(&mut self, name: &str) -> Option<()> {
+        let (entry, past, now) = (self.tools.get_mut(name)?, self.past.get_mut(name)?, Utc::now());
+        if !entry.is_growing {
+            (entry.changed_at, past.changed_at) = (Some(now), Some(now));
+        }
+        note(&mut self.history, ToolChange { at: now, tool: name.into(), change: Change::Changed });
+        self.newly_changed.push(name.into());
+        Some(())
+    }
+
+    /// How many different names its tools have had.
+    pub fn names_seen(&self) -> usize {
+        self.past.len()
+    }
+
+    /// Every form has a schema, so the browser has left this one's out.
+    pub fn lacks_schema(&self, form: &str) -> bool {
+        self.tools.get(form).is_some_and(|entry| entry.declared.input_schema.is_null())
     }
 
     pub fn has(&self, declared: &Definition, via: Via) -> bool {
@@ -148,9 +206,23 @@ impl Document {
         self.refresh(name);
     }
 
-    pub fn set_title(&mut self, name: &str, title: Option<String>) -> Option<&mut Entry> {
-        self.tools.get_mut(name)?.title = title.filter(|title| !title.is_empty() && title.len() < 4_096);
+    pub fn describe_form(&mut self, name: &str, mut form: FormDetails) -> Option<&mut Entry> {
+        form.title = usable_title(form.title);
+        form.secret_fields.retain(|field| field.len() < 4_096);
+        form.secret_fields.truncate(MAX_NOTES);
+        self.tools.get_mut(name)?.form = form;
         self.refresh(name)
+    }
+
+    /// Adds what the page's own list has, to a tool that the browser has announced.
+    pub fn complete(&mut self, listed: Definition) -> Option<&mut Entry> {
+        let entry = self.tools.get(&listed.name)?;
+        let schema = if entry.declared.input_schema.is_null() { listed.input_schema } else { Value::Null };
+        let bytes = (entry.bytes + json::size(&schema)).saturating_sub(json::size(&entry.listed_schema));
+        self.make_room(bytes, Some(entry.bytes), 0).then_some(())?;
+        let entry = self.tools.get_mut(&listed.name)?;
+        (entry.listed_title, entry.listed_schema, entry.bytes) = (usable_title(listed.title), schema, bytes);
+        self.refresh(&listed.name)
     }
 
     fn make_room(&mut self, bytes: usize, replaced: Option<usize>, count: usize) -> bool {
@@ -167,8 +239,13 @@ impl Document {
     fn refresh(&mut self, name: &str) -> Option<&mut Entry> {
         let entry = self.tools.get(name)?;
         let mut definition = entry.declared.clone();
-        definition.title = definition.title.or(entry.title.clone());
+        definition.title = definition.title.or(entry.form.title.clone()).or(entry.listed_title.clone());
+        definition.secret_fields.clone_from(&entry.form.secret_fields);
+        let mut lost_schema = entry.listed_schema.clone();
         if let Some(details) = self.details_of(entry) {
+            if details.input_schema.is_some() {
+                lost_schema = schema(details.input_schema.clone().into());
+            }
             definition.title = definition.title.or(details.title.clone().filter(|title| !title.is_empty()));
             if definition.output_schema.is_null() {
                 definition.output_schema = schema(details.output_schema.clone().into());
@@ -176,6 +253,13 @@ impl Document {
             for (hint, value) in &details.annotations {
                 definition.annotations.entry(hint).or_insert_with(|| value.clone());
             }
+        }
+        if definition.input_schema.is_null() && !lost_schema.is_null() {
+            let now = hash(&lost_schema.to_string());
+            if self.past.get_mut(name)?.lost_schema.replace(now).is_some_and(|before| before != now) {
+                self.mark_changed(name);
+            }
+            definition.input_schema = lost_schema;
         }
         // Browsers fill in `false` for each hint that the page left out.
         definition.annotations.retain(|_, value| *value != false);
@@ -187,40 +271,18 @@ impl Document {
     }
 }
 
+fn hash(text: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(text)
+}
+
+fn usable_title(title: Option<String>) -> Option<String> {
+    title.filter(|title| !title.is_empty() && title.len() < 4_096)
+}
+
 /// Adds to a bounded list, unless it is there already.
 pub fn note<T: PartialEq>(notes: &mut VecDeque<T>, new: T) {
     if !notes.contains(&new) {
         notes.drain(..(notes.len() + 1).saturating_sub(MAX_NOTES));
         notes.push_back(new);
     }
-}
-
-/// A definition from the fields of any browser version or polyfill.
-pub fn define(
-    name: String,
-    [title, description, input, output]: [Value; 4],
-    hints: Map<String, Value>,
-    is_form: bool,
-) -> Definition {
-    let text = |value: Value| value.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
-    Definition {
-        name,
-        title: text(title),
-        description: text(description).unwrap_or_default(),
-        input_schema: schema(input),
-        output_schema: schema(output),
-        annotations: hints,
-        kind: if is_form { ToolKind::Form } else { ToolKind::Script },
-        secret_fields: Vec::new(),
-    }
-}
-
-/// Until Chrome 155 a schema is JSON text.
-fn schema(given: Value) -> Value {
-    Some(parse_if_text(given)).filter(Value::is_object).unwrap_or_default()
-}
-
-/// Reads text as JSON if it is JSON, as the browser does with a tool's input and result.
-pub fn parse_if_text(value: Value) -> Value {
-    value.as_str().and_then(|text| json::parse_lossy(text).ok()).unwrap_or(value)
 }

@@ -1,8 +1,7 @@
 //! Frames, and the documents that come and go in them. The browser never says that a document's tools have gone.
 
-use super::{Command, Context, Document, Effect, Frame, Model};
+use super::{CacheBypass, Command, Context, Document, Effect, Frame, Model};
 use crate::api::PageEvent;
-use crate::service::cdp::notice::Notice;
 use crate::service::cdp::protocol::{ContextInfo, FrameInfo, FrameTree};
 
 impl Model {
@@ -26,15 +25,16 @@ impl Model {
     fn replace_document(&mut self, frame: &str) -> Option<()> {
         self.documents += 1;
         let fresh = Document::new(format!("{}.{}", self.browser, self.documents));
-        let old = std::mem::replace(&mut self.frames.get_mut(frame)?.document, fresh);
-        self.notify(Notice::DocumentGone { document: old.id });
+        let frame = self.frames.get_mut(frame)?;
+        let (old, session) = (std::mem::replace(&mut frame.document, fresh), frame.session.clone());
+        self.end_document(&session, old.id);
         self.changed()
     }
 
     pub(super) fn remove_frames(&mut self, doomed: impl Fn(&Frame) -> bool) {
-        let gone = self.frames.extract_if(.., |_, frame| doomed(frame));
-        self.effects
-            .extend(gone.map(|(_, frame)| Effect::Notify(Notice::DocumentGone { document: frame.document.id })));
+        for (_, frame) in self.frames.extract_if(.., |_, frame| doomed(frame)).collect::<Vec<_>>() {
+            self.end_document(&frame.session, frame.document.id);
+        }
     }
 
     pub(super) fn detach_frame(&mut self, session: &str, id: &str) -> Option<()> {
@@ -57,27 +57,35 @@ impl Model {
     fn describe_frame(&mut self, session: &str, info: FrameInfo) -> Option<&mut Frame> {
         let frame = self.claim_frame(session, &info.id)?;
         frame.parent = info.parent_id.or(frame.parent.take());
+        frame.unreachable = info.unreachable_url.is_some();
         frame.url = info.unreachable_url.unwrap_or(info.url + &info.url_fragment);
         Some(frame)
     }
 
-    pub(super) fn start_navigation(&mut self, id: &str, kind: Option<String>) -> Option<()> {
+    pub(super) fn start_navigation(&mut self, id: &str, kind: Option<String>, url: String) -> Option<()> {
         if kind.is_some_and(|kind| kind.to_lowercase().contains("samedocument")) {
             return None;
         }
-        self.frames.get_mut(id)?.navigating = true;
-        self.pages.get_mut(id)?.loading = true;
+        let frame = self.frames.get_mut(id)?;
+        (frame.navigating, frame.loading) = (Some(url), true);
+        let page = self.pages.get_mut(id)?;
+        page.loading = true;
+        let bypass = if page.cache_bypass == CacheBypass::Next { CacheBypass::ThisDocument } else { CacheBypass::Off };
+        if page.cache_bypass != CacheBypass::Off {
+            self.bypass_cache(id, bypass);
+        }
         self.changed()
     }
 
     pub(super) fn navigate(&mut self, session: &str, info: FrameInfo, from_cache: bool) -> Option<()> {
         self.take_frame(session, &info.id);
         let frame = self.describe_frame(session, info)?;
-        frame.navigating = false;
+        (frame.navigating, frame.loading) = (None, !from_cache);
         let (id, url) = (frame.id.clone(), frame.url.clone());
         if let Some(page) = self.pages.get_mut(&id) {
             (page.url, page.loading) = (url.clone(), !from_cache);
-            (page.crashed, page.frozen, page.in_dialog) = (false, false, false);
+            (page.crashed, page.frozen, page.dialog) = (false, false, None);
+            page.requests.iter_mut().for_each(|requests| requests.restart());
         }
         self.happened(session, None, PageEvent::Navigation { url });
         if !from_cache {
@@ -114,7 +122,8 @@ impl Model {
     }
 
     pub(super) fn finish_loading(&mut self, session: &str, id: &str) -> Option<()> {
-        self.frames.get_mut(id)?.navigating = false;
+        let frame = self.frames.get_mut(id)?;
+        (frame.navigating, frame.loading) = (None, false);
         if let Some(page) = self.pages.get_mut(id) {
             page.loading = false;
             self.send(session, Command::FetchTitle(id.into()));
@@ -151,14 +160,5 @@ impl Model {
         self.changed();
         self.frames.get_mut(&root).filter(|frame| frame.session == id)?.context = None;
         self.replace_document(&root)
-    }
-
-    /// Requests are watched only where there are tools.
-    pub(super) fn sync_network(&mut self, id: &str) -> Option<()> {
-        let wanted = self.frames.values().any(|frame| frame.session == id && !frame.document.tools.is_empty());
-        if std::mem::replace(&mut self.sessions.get_mut(id)?.watching_network, wanted) != wanted {
-            self.send(id, Command::WatchNetwork(wanted));
-        }
-        Some(())
     }
 }

@@ -4,22 +4,26 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::document::{Rejection, define, note, parse_if_text};
-use super::{Effect, Model, Via};
-use crate::api::{CallError, SourceLine};
+use super::definition::{define, parse_if_text};
+use super::document::{Rejection, ScriptError, note};
+use super::invocations::failure;
+use super::{Command, Effect, Model, Via};
+use crate::api::SourceLine;
 use crate::json;
 use crate::service::cdp::notice::{Invocation, Notice, Outcome};
-use crate::service::cdp::probe::{self, Facts, ListedTool, Message};
+use crate::service::cdp::probe::{self, Facts, FormDetails, ListedTool, Message};
 use crate::service::gate::Gate;
 use crate::text::clip;
 
 const MAX_NAME_BYTES: usize = 256;
-const MAX_NOTE_CHARS: usize = 1_000;
+pub(super) const MAX_NOTE_CHARS: usize = 1_000;
+const MAX_SURVEY_BYTES: usize = 1 << 20;
 
 impl Model {
     pub(super) fn on_message(&mut self, session: &str, context: i64, payload: &str) -> Option<()> {
         let id = self.sessions.get(session)?.contexts.get(&context)?.clone();
-        let message: Message = json::parse_bounded(&json::repair(payload)).ok()?;
+        let unreadable = |_: &_| tracing::debug!(bytes = payload.len(), "dropped a probe message that we cannot read");
+        let message: Message = json::parse_bounded(&json::repair(payload)).inspect_err(unreadable).ok()?;
         let document = &mut self.frames.get_mut(&id).filter(|frame| frame.session == session)?.document;
         let document_id = document.id.clone();
         let polyfilled = |id| Invocation::Polyfilled { document: document_id.clone(), id };
@@ -31,7 +35,30 @@ impl Model {
                 self.reject(&id, &name, &error, probe::parse_stack(&stack.unwrap_or_default()).into_iter().next())?;
             }
             Message::Listed { tools } => self.replace_list(&id, tools)?,
-            Message::Form { name, title } => _ = document.set_title(&name, title)?,
+            Message::Form { name, details, in_shadow_root } => {
+                self.describe_form(&id, &name, details, in_shadow_root)?
+            }
+            Message::ExposedForms { mut names } => {
+                names.retain(|name| document.tools.contains_key(name));
+                document.exposed_forms = names;
+            }
+            Message::FormFault {} => document.form_gate_failed = true,
+            Message::Promised { count } => document.promised = count,
+            // The window asks for a survey after each change, so one that finds nothing new must not count as a change.
+            Message::Survey(survey)
+                if payload.len() > MAX_SURVEY_BYTES || document.survey.as_ref() == Some(&survey) =>
+            {
+                return None;
+            }
+            Message::Survey(survey) => document.survey = Some(survey),
+            Message::ScriptFailed { url } => {
+                let text = format!("Failed to load {url}, or a module that it imports.");
+                return self.note_script_error(&id, ScriptError { id: None, text, source: None });
+            }
+            Message::Hidden { hidden } => {
+                self.frames.get_mut(&id)?.context.as_mut()?.facts.as_mut()?.hidden = hidden;
+                return None;
+            }
             Message::FormIssue(issue) if payload.len() < 4 * MAX_NOTE_CHARS => note(&mut document.form_issues, issue),
             Message::FormIssue(_) => return None,
             Message::Frozen { frozen } => self.pages.get_mut(&id)?.frozen = frozen,
@@ -42,14 +69,11 @@ impl Model {
                     self.put_listed(&id, *listed);
                     self.changed();
                 }
-                return self.announce_call(&id, polyfilled(call), tool, input.into());
+                return self.announce_call(&id, polyfilled(call), tool, parse_if_text(input.into()));
             }
-            Message::Hold { hold, tool, call } => {
-                let last = || document.last_invoked.take().filter(|(name, _)| *name == tool).map(|(_, last)| last);
-                let invocation = call.map(polyfilled).or_else(last);
-                self.notify(Notice::Held { place: self.place(&self.frames[&id]), hold, tool, invocation });
-                return None;
-            }
+            Message::Starting { call, tool, input } => return self.start_expected(&id, &call, tool, input),
+            Message::Refused { call, error } => return self.refuse_expected(&id, call, &error),
+            Message::Hold { hold, tool, call } => return self.hold(&id, hold, tool, call.map(polyfilled)),
             Message::Returned { tool, kind } => {
                 self.notify(Notice::Returned { document: document_id, tool, kind });
                 return None;
@@ -58,15 +82,33 @@ impl Model {
                 let outcome = match error {
                     None => Outcome::Output(parse_if_text(output.map_or(Value::Null, Value::String))),
                     Some(_) if canceled == Some(true) => Outcome::Canceled("The caller canceled the call.".into()),
-                    Some(CallError { message, stack }) => {
-                        Outcome::Failed(CallError { message, stack: stack.as_deref().map(probe::without_our_frames) })
-                    }
+                    Some(error) => failure(error),
                 };
                 self.notify(Notice::Responded { invocation: polyfilled(call), outcome });
                 return None;
             }
         }
+        self.report_changed_tools(&id);
         self.changed()
+    }
+
+    fn describe_form(&mut self, id: &str, name: &str, details: FormDetails, in_shadow_root: bool) -> Option<()> {
+        let frame = self.frames.get_mut(id)?;
+        frame.document.describe_form(name, details)?;
+        // Elsewhere the gate's listeners were there before any script ran.
+        let may_be_exposed = in_shadow_root || frame.is_late();
+        let (session, lacks_schema) = (frame.session.clone(), frame.document.lacks_schema(name));
+        let context = frame.context.as_mut()?;
+        context.awaits_list |= lacks_schema;
+        let context = context.unique_id.clone();
+        if lacks_schema {
+            self.send(&session, Command::ListTools(context.clone()));
+        }
+        if may_be_exposed {
+            self.sessions.get_mut(&session)?.forms_being_read += 1;
+            self.send(&session, Command::AuditListeners(context));
+        }
+        Some(())
     }
 
     fn greet(&mut self, id: &str, mut facts: Facts) -> Option<()> {
@@ -83,8 +125,7 @@ impl Model {
 
     pub(super) fn reject(&mut self, frame: &str, tool: &str, error: &str, source: Option<SourceLine>) -> Option<()> {
         let short = |text: &str| clip(text, MAX_NOTE_CHARS).into();
-        let source = source.filter(|source| source.url.len() + source.function.len() < 4 * MAX_NOTE_CHARS);
-        let rejection = Rejection { tool: short(tool), error: short(error), source };
+        let rejection = Rejection { tool: short(tool), error: short(error), source: short_source(source) };
         note(&mut self.frames.get_mut(frame)?.document.rejections, rejection);
         Some(())
     }
@@ -114,15 +155,21 @@ impl Model {
             tool.name.as_str().filter(|name| name.len() <= MAX_NAME_BYTES)?.into(),
             fields,
             tool.annotations,
-            tool.form,
+            tool.form.is_some(),
         );
         let via = if tool.polyfilled { Via::Polyfill } else { Via::Listed };
         let document = &mut self.frames.get_mut(id)?.document;
         if document.tools.get(&declared.name).is_some_and(|entry| entry.via == Via::Announced) {
-            document.set_title(&declared.name, declared.title);
-        } else if !document.has(&declared, via) {
+            return document.complete(declared).map(drop);
+        }
+        let name = declared.name.clone();
+        if !document.has(&declared, via) {
             self.put_tool(id, declared, via);
         }
-        Some(())
+        self.frames.get_mut(id)?.document.describe_form(&name, tool.form?).map(drop)
     }
+}
+
+pub(super) fn short_source(source: Option<SourceLine>) -> Option<SourceLine> {
+    source.filter(|source| source.url.len() + source.function.len() < 4 * MAX_NOTE_CHARS)
 }

@@ -1,8 +1,12 @@
 //! One browser's pages, frames and tools: a pure fold over what the browser sends.
 
+mod console;
+mod definition;
 mod document;
 mod frames;
+mod invocations;
 mod messages;
+mod network;
 mod targets;
 #[cfg(test)]
 mod tests;
@@ -15,10 +19,12 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 pub use self::document::{Document, Entry, MAX_TOOLS, Via};
-use super::notice::{Departure, Notice};
+use self::invocations::Thrown;
+pub use self::network::{CacheBypass, Requests};
+use super::notice::{Departure, Invocation, Notice};
 use super::probe::Facts;
 use super::protocol::{Event, FrameTree, Reply, Target};
-use crate::api::{CallId, PageEvent};
+use crate::api::{CallId, Dialog, PageEvent};
 use crate::service::gate::Gate;
 
 #[expect(clippy::large_enum_variant, reason = "the large variant is the usual one")]
@@ -37,6 +43,10 @@ pub enum Purpose {
     Titles,
     Pulse,
     Invoke(CallId),
+    /// The probe has been shown a form.
+    FormRead,
+    /// The probe has described the thrown object with this id.
+    Thrown(String),
 }
 
 /// What the model wants done.
@@ -51,11 +61,15 @@ pub enum Effect {
     SyncGates {
         page: String,
     },
+    /// Something has changed that only a task which waits for a page can see.
+    Wake,
 }
 
 #[derive(Debug, PartialEq)]
 pub enum Command {
     WatchFrames,
+    /// Keeps a page drawing and its timers running when another tab is in front.
+    KeepVisible,
     /// For a target that is none of our business, such as a worker.
     Dismiss {
         parent: String,
@@ -65,11 +79,22 @@ pub enum Command {
     Reconnect(Vec<String>),
     FetchTitle(String),
     AdoptForm(i64),
+    /// The next three go to the probe in a context.
+    AuditListeners(String),
+    ListTools(String),
+    NameFields {
+        context: String,
+        hold: u64,
+        names: Vec<String>,
+    },
+    DescribeThrown(String),
+    AcceptDialog,
     ReportIssue {
         node: i64,
         issue: String,
     },
     WatchNetwork(bool),
+    BypassCache(bool),
     ReleaseConsole,
     RemoveScript(String),
 }
@@ -78,9 +103,13 @@ pub enum Command {
 pub struct Model {
     pub browser: String,
     binding: String,
+    /// We launched it, so we need not behave as a guest.
+    pub is_ours: bool,
     pub sessions: HashMap<String, Session>,
     pub pages: IndexMap<String, Page>,
     pub frames: IndexMap<String, Frame>,
+    /// Our calls that went through a page's `executeTool`, by the browser's id for them.
+    renamed_calls: HashMap<String, Invocation>,
     documents: u64,
     effects: Vec<Effect>,
 }
@@ -99,7 +128,11 @@ pub struct Session {
     pub silent: bool,
     script: Option<String>,
     contexts: HashMap<i64, String>,
-    watching_network: bool,
+    /// Whether requests are watched, and whether they bypass the cache.
+    network: (bool, bool),
+    forms_being_read: usize,
+    /// By the id of the thrown object.
+    thrown: HashMap<String, Thrown>,
     console_messages: u32,
     issues: HashSet<(i64, String)>,
 }
@@ -112,7 +145,14 @@ pub struct Page {
     loading: bool,
     crashed: bool,
     frozen: bool,
-    in_dialog: bool,
+    pub dialog: Option<Dialog>,
+    /// The session that can answer the dialog.
+    pub dialog_session: String,
+    /// Nobody is there to answer a dialog.
+    pub unattended: bool,
+    /// Set while we wait for its load to settle.
+    pub requests: Option<Requests>,
+    cache_bypass: CacheBypass,
 }
 
 #[derive(Default)]
@@ -122,13 +162,16 @@ pub struct Frame {
     pub session: String,
     pub parent: Option<String>,
     pub url: String,
-    /// Another document is on its way, and would get any call that we sent now.
-    pub navigating: bool,
+    /// The address of a document that is on its way, and would get any call that we sent now.
+    pub navigating: Option<String>,
+    /// It shows the browser's error page in place of `url`.
+    pub unreachable: bool,
+    pub loading: bool,
     pub context: Option<Context>,
     pub document: Document,
 }
 
-/// A frame's JavaScript world, which can outlive its first, blank document.
+/// A frame's JavaScript context, which can outlive its first, blank document.
 #[derive(Default)]
 pub struct Context {
     id: i64,
@@ -142,8 +185,8 @@ pub struct Context {
 }
 
 impl Model {
-    pub fn new(browser: &str, binding: &str) -> Self {
-        Self { browser: browser.into(), binding: binding.into(), ..Self::default() }
+    pub fn new(browser: &str, binding: &str, is_ours: bool) -> Self {
+        Self { browser: browser.into(), binding: binding.into(), is_ours, ..Self::default() }
     }
 
     pub fn apply(&mut self, session: &str, input: Input) -> Vec<Effect> {
@@ -167,15 +210,22 @@ impl Model {
         std::mem::take(&mut self.effects)
     }
 
-    /// Like the handlers, it gives up with `None` on what concerns something that has already gone.
+    /// Leaves the notices, which only the reader passes on.
+    pub fn take_commands(&mut self) -> Vec<Effect> {
+        self.effects.extract_if(.., |effect| matches!(effect, Effect::Send { .. })).collect()
+    }
+
+    /// Like the handlers, it returns `None` early for a session, frame or tool that has already gone.
     fn on_event(&mut self, session: &str, event: Event) -> Option<()> {
         match event {
             Event::Attached { session_id, target_info } => self.attach(session, session_id, target_info),
             Event::Detached { session_id } => self.detach(&session_id),
             Event::TargetChanged { target_info } => self.describe_page(target_info),
             Event::Crashed {} => self.crash(session),
-            Event::DialogOpened {} => self.update_page(session, |page| page.in_dialog = true),
-            Event::DialogClosed {} => self.update_page(session, |page| page.in_dialog = false),
+            Event::DialogOpened { r#type, message, default_prompt } => {
+                self.open_dialog(session, r#type, &message, default_prompt)
+            }
+            Event::DialogClosed {} => self.update_page(session, |page| page.dialog = None),
 
             Event::FrameAttached { frame_id, parent_frame_id } => {
                 self.claim_frame(session, &frame_id)?.parent = Some(parent_frame_id);
@@ -191,7 +241,9 @@ impl Model {
                 };
                 here.then(|| self.notify(Notice::Leaving { frame: frame_id, by }))
             }
-            Event::NavigationStarted { frame_id, navigation_type } => self.start_navigation(&frame_id, navigation_type),
+            Event::NavigationStarted { frame_id, navigation_type, url } => {
+                self.start_navigation(&frame_id, navigation_type, url)
+            }
             Event::Navigated { frame, r#type } => {
                 self.navigate(session, frame, r#type.is_some_and(|kind| kind == "BackForwardCacheRestore"))
             }
@@ -206,29 +258,22 @@ impl Model {
             Event::ToolInvoked { frame_id, invocation_id, tool_name, tool_id, input } => {
                 self.invoke(&frame_id, invocation_id, tool_name, tool_id, input)
             }
-            Event::ToolResponded(response) => self.respond(response),
+            Event::ToolResponded(response) => self.respond(session, response),
             Event::Issue { issue } => self.note_issue(session, &issue),
             Event::BindingCalled { name, payload, execution_context_id } => {
                 (name == self.binding).then(|| self.on_message(session, execution_context_id, &payload))?
             }
 
-            Event::Console { r#type, args } => {
-                self.count_console_message(session);
-                let text = args.iter().map(|arg| arg.text()).collect::<Vec<_>>().join(" ");
-                self.happened(session, None, PageEvent::Console { level: r#type, text })
+            Event::Console { r#type, args } => self.log(session, r#type, &args),
+            Event::Uncaught { exception_details } => self.log_uncaught(session, exception_details),
+            Event::Handled { exception_id } => self.revoke_uncaught(session, exception_id),
+            Event::Request { request_id, request, r#type, loader_id } => {
+                let kind = r#type.as_deref().filter(|_| loader_id.is_some_and(|id| !id.is_empty()));
+                self.start_request(session, request_id, request, kind)
             }
-            Event::Uncaught { exception_details: details } => {
-                let thrown = details["exception"]["description"].as_str().unwrap_or_default();
-                let text = format!("{} {}", details["text"].as_str()?, super::probe::without_our_frames(thrown));
-                self.happened(session, None, PageEvent::Console { level: "error".into(), text })
-            }
-            Event::Request { request_id, request } => {
-                let (method, url) = (request.method, request.url);
-                let event = PageEvent::Request { method, url, status: None, failure: None, duration_ms: None };
-                self.happened(session, Some(request_id), event)
-            }
-            Event::Response { request_id, response } => self.end_request(session, request_id, Ok(response.status)),
-            Event::RequestFailed { request_id, error_text } => self.end_request(session, request_id, Err(error_text)),
+            Event::Response { request_id, response } => self.answer_request(session, request_id, &response),
+            Event::RequestFinished { request_id } => self.end_request(session, request_id, None),
+            Event::RequestFailed { request_id, error_text } => self.end_request(session, request_id, Some(error_text)),
         }
     }
 
@@ -253,27 +298,17 @@ impl Model {
                 self.set_silent(session, still_listing)
             }
             Purpose::Invoke(call) => self.accept(call, reply),
-        }
-    }
-
-    /// The browser keeps the objects of console messages alive for us until we let go of them.
-    fn count_console_message(&mut self, id: &str) {
-        let Some(session) = self.sessions.get_mut(id) else { return };
-        session.console_messages = (session.console_messages + 1) % 256;
-        if session.console_messages == 0 {
-            self.send(id, Command::ReleaseConsole);
+            Purpose::FormRead => {
+                self.sessions.get_mut(session)?.forms_being_read -= 1;
+                self.changed()
+            }
+            Purpose::Thrown(object) => self.describe_thrown(session, &object, reply),
         }
     }
 
     fn happened(&mut self, session: &str, request: Option<String>, event: PageEvent) -> Option<()> {
         let page = self.sessions.get(session)?.page.clone();
         self.notify(Notice::Happened { page, request, event });
-        Some(())
-    }
-
-    fn end_request(&mut self, session: &str, request: String, status: Result<u16, String>) -> Option<()> {
-        let page = self.sessions.get(session)?.page.clone();
-        self.notify(Notice::RequestEnded { page, request, status });
         Some(())
     }
 

@@ -1,7 +1,11 @@
 //! Pages and their sessions.
 
 use super::{Command, Model, Page, Session};
+use crate::api::Dialog;
 use crate::service::cdp::protocol::Target;
+use crate::text::clip;
+
+const MAX_DIALOG_CHARS: usize = 2_000;
 
 impl Model {
     pub(super) fn attach(&mut self, parent: &str, id: String, target: Target) -> Option<()> {
@@ -10,10 +14,9 @@ impl Model {
             "iframe" => self.sessions.get(parent)?.page.clone(),
             _ => {
                 self.send(&id, Command::Dismiss { parent: parent.into() });
-                return None;
+                return self.update_requests(parent, |requests| requests.has_worker = true);
             }
         };
-        self.send(&id, Command::WatchFrames);
         let is_page = page == target.target_id;
         let session = Session { parent: parent.into(), page, target: target.target_id.clone(), ..Session::default() };
         self.sessions.insert(id.clone(), session);
@@ -21,7 +24,14 @@ impl Model {
             self.pages.insert(target.target_id.clone(), Page::default());
             self.claim_frame(&id, &target.target_id)?.url = target.url.clone();
             self.describe_page(target);
+            if self.is_ours {
+                self.send(&id, Command::KeepVisible);
+            }
+        } else {
+            self.sync_network(&id);
         }
+        // Last, as it lets the target run.
+        self.send(&id, Command::WatchFrames);
         self.changed()
     }
 
@@ -36,6 +46,7 @@ impl Model {
 
     pub(super) fn detach(&mut self, id: &str) -> Option<()> {
         self.send(id, Command::Forget);
+        self.flush_thrown(id);
         let session = self.sessions.remove(id)?;
         let children = self.sessions.iter().filter(|(_, child)| child.parent == id).map(|(child, _)| child.clone());
         for child in children.collect::<Vec<_>>() {
@@ -63,6 +74,27 @@ impl Model {
             page.crashed = true;
         }
         self.clear_session(id)
+    }
+
+    pub(super) fn open_dialog(
+        &mut self,
+        session: &str,
+        kind: String,
+        message: &str,
+        text: Option<String>,
+    ) -> Option<()> {
+        // The page cannot answer a question while the dialog is open.
+        self.flush_thrown(session);
+        let page = self.pages.get_mut(&self.sessions.get(session)?.page)?;
+        if page.unattended && (kind == "alert" || kind == "beforeunload") {
+            self.send(session, Command::AcceptDialog);
+            return Some(());
+        }
+        let short = |text: &str| clip(text, MAX_DIALOG_CHARS).into_owned();
+        let default_text = text.filter(|_| kind == "prompt").map(|text| short(&text));
+        page.dialog = Some(Dialog { kind, message: short(message), default_text });
+        page.dialog_session = session.into();
+        self.changed()
     }
 
     pub(super) fn update_page(&mut self, session: &str, update: impl FnOnce(&mut Page)) -> Option<()> {

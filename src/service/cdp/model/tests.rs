@@ -7,7 +7,7 @@ struct Feed(Model);
 impl Feed {
     /// A page `P` of `https://a.test`, in the session `s`.
     fn new() -> Self {
-        let mut feed = Self(Model::new("b", "binding"));
+        let mut feed = Self(Model::new("b", "binding", false));
         feed.on(
             "",
             "Target.attachedToTarget",

@@ -3,7 +3,7 @@
 use super::{Entry, Frame, Model, Via};
 use crate::api::{self, PageState, Support, ToolKind, Ungated};
 use crate::service::cdp::notice::Place;
-use crate::service::cdp::probe;
+use crate::service::cdp::probe::{self, Facts};
 use crate::service::gate::FrameOrigins;
 use crate::{json, origin};
 
@@ -54,8 +54,18 @@ impl Model {
     /// The sessions that have yet to tell us all their tools.
     pub fn unlisted_sessions(&self) -> impl Iterator<Item = &String> {
         let listing = self.frames.values().filter(|frame| frame.context.as_ref().is_some_and(|it| it.awaits_list));
-        let unready = self.sessions.iter().filter(|(_, session)| !session.ready).map(|(id, _)| id);
+        let unready = self.sessions.iter().filter(|(_, it)| !it.ready || it.forms_being_read > 0).map(|(id, _)| id);
         unready.chain(listing.map(|frame| &frame.session))
+    }
+
+    /// Whether parts of a frame's definitions, which the browser leaves out, are still on their way.
+    pub fn is_being_described(&self, frame: &Frame) -> bool {
+        let awaits_list = frame.context.as_ref().is_some_and(|context| context.awaits_list);
+        self.page_state(&frame.page) != Some(PageState::NotResponding)
+            && self
+                .sessions
+                .get(&frame.session)
+                .is_some_and(|it| !it.silent && (awaits_list || it.forms_being_read > 0))
     }
 
     pub fn page_state(&self, id: &str) -> Option<PageState> {
@@ -64,7 +74,7 @@ impl Model {
         Some(match page {
             _ if page.crashed => PageState::Crashed,
             // While a page is on its way, the browser holds back our commands.
-            _ if page.frozen || page.in_dialog || (session.silent && !self.frames[id].navigating) => {
+            _ if page.frozen || page.dialog.is_some() || (session.silent && self.frames[id].navigating.is_none()) => {
                 PageState::NotResponding
             }
             _ if page.loading || !session.ready => PageState::Loading,
@@ -89,7 +99,7 @@ impl Model {
 impl Frame {
     pub fn support(&self) -> Support {
         let has = |via| self.document.tools.values().any(|entry| entry.via == via);
-        match self.context.as_ref().and_then(|context| context.facts) {
+        match self.facts() {
             _ if has(Via::Announced) => Support::Native,
             Some(facts) if facts.polyfill && (!facts.native || has(Via::Polyfill)) => Support::Polyfill,
             Some(facts) if facts.native => Support::Native,
@@ -119,27 +129,41 @@ impl Frame {
         }
     }
 
-    pub fn is_late(&self) -> bool {
-        self.context.as_ref().and_then(|context| context.facts).is_some_and(|facts| facts.late)
+    /// None until the probe has spoken.
+    pub fn facts(&self) -> Option<Facts> {
+        self.context.as_ref()?.facts
     }
 
-    /// A sandboxed `srcdoc` frame gets a process of its own, and no request gives the browser a moment to hold it.
-    pub fn outran_us(&self) -> bool {
+    pub fn is_late(&self) -> bool {
+        self.facts().is_some_and(|facts| facts.late)
+    }
+
+    /// The browser cannot pause a sandboxed `srcdoc` frame for us: it gets a process of its own, and makes no request.
+    pub fn started_unpaused(&self) -> bool {
         self.is_late() && self.url == "about:srcdoc" && self.context.as_ref().is_some_and(|it| it.origin == "://")
     }
 
     fn ungated(&self, entry: &Entry) -> Option<Ungated> {
-        let facts = self.context.as_ref().and_then(|context| context.facts);
+        let facts = self.facts();
         let is_native_form = entry.compiled.definition.kind == ToolKind::Form && entry.via != Via::Polyfill;
         let (reason, reload_helps) = match facts {
             None => ("The inspector's script is not running in this frame.", true),
+            _ if is_native_form && self.document.form_gate_failed => (
+                "The inspector's script failed on this frame's forms, as the page has replaced something that it needs.",
+                self.is_late(),
+            ),
+            _ if is_native_form && self.document.exposed_forms.contains(&entry.compiled.definition.name) => (
+                "The page listened for this form's events before the inspector did, so it can see the values of a call \
+                 that is denied, and act on them.",
+                self.is_late(),
+            ),
             _ if is_native_form || self.document.details_of(entry).is_some() => return None,
             Some(facts) if entry.via == Via::Polyfill && !facts.native => (
                 "It was registered before the inspector found the polyfill. Callers that use executeTool are bound, \
                  but not those that reach it by another route.",
                 facts.late,
             ),
-            _ if self.outran_us() => (
+            _ if self.started_unpaused() => (
                 "The browser starts a sandboxed srcdoc frame before the inspector can reach it. Reload this frame alone.",
                 true,
             ),

@@ -1,53 +1,66 @@
 // Finds the frame's `modelContext`, the browser's or a polyfill's, and hooks it.
 
-import { apply, dataOf, defineProperty, getOwnPropertyDescriptor, intercept } from "./channel.js";
-import { parse, send, stringify } from "./channel.js";
-import { watchResult } from "./conversion.js";
+import { DOCUMENT, NAVIGATOR, apply, attempt, dataOf, descriptorOf, document, isNative } from "./builtins.js";
+import { getPrototypeOf, navigator } from "./builtins.js";
+import { send } from "./channel.js";
+import { append, each, includes, withFirst } from "./collections.js";
 import { guardForms } from "./forms.js";
 import { guard } from "./gate.js";
+import { ignore, intercept, observe, onOutcome } from "./hooks.js";
 import { describeTool, keepListing, listed, relist } from "./listing.js";
-import { enter, follow, onOutcome, pass, report, textOf } from "./tracking.js";
 import { watchRegistrations } from "./registration.js";
+import { eitherEncoding } from "./running.js";
+import { beginCall, continueCall, runTracked } from "./tracking.js";
+import { textOf, watchResult } from "./values.js";
 
 /**
  * Gets the browser's own `modelContext`, whatever the page has put in front of it.
  * @type {(() => Foreign) | undefined}
  */
 export let native;
-/** @type {Set<unknown>} */
-export const polyfills = new Set();
-/** @type {Map<string, AbortController>} */
-const running = new Map();
+/** @type {unknown[]} */
+export const polyfills = [];
+/** Whether a polyfill is where today's API is, and not only on `navigator`. */
+export let hasCurrentPolyfill = false;
+let promisedTools = 0;
 
 /** Hooks whatever has appeared since the last look, and says whether anything had. */
 export function look() {
   // An origin trial turns the feature on while the page is being parsed.
-  const foundNative = !native && hookNative();
-  const ofDocument = native && !Object.hasOwn(document, "modelContext") ? undefined : document.modelContext;
+  let found = !native && hookNative();
+  const ofDocument = native && !descriptorOf(document, "modelContext") ? undefined : document.modelContext;
   // Where both exist the older name is an alias, whose getter may print a warning.
-  const ofNavigator = ofDocument ? dataOf(navigator, "modelContext") : navigator.modelContext;
-  const found = [...new Set([ofDocument, ofNavigator])].filter(
-    (context) => typeof context?.registerTool === "function" && !polyfills.has(context) && context !== native?.(),
-  );
-  found.forEach(hookPolyfill);
-  return foundNative || found.length > 0;
+  const ofNavigator = ofDocument || native ? dataOf(navigator, "modelContext") : navigator.modelContext;
+  each([ofDocument, ofNavigator], (context) => {
+    if (typeof context?.registerTool !== "function" || context === native?.()) return;
+    if (context === ofDocument && !hasCurrentPolyfill) found = hasCurrentPolyfill = true;
+    if (includes(polyfills, context)) return;
+    hookPolyfill(context);
+    found = true;
+  });
+  return found;
 }
 
+export const listNative = () => native && keepListing(native(), false);
+
 function hookNative() {
-  for (const [owner, prototype] of /** @type {const} */ ([
-    [document, Document.prototype],
-    [navigator, Navigator.prototype],
-  ])) {
-    const get = getOwnPropertyDescriptor(prototype, "modelContext")?.get;
-    if (get && String(get).includes("[native code]")) native ??= () => apply(get, owner, []);
-  }
-  if (!native) return false;
-  watchRegistrations(Reflect.get(window, "ModelContext")?.prototype, (tool, execute, args) =>
+  const ofDocument = descriptorOf(DOCUMENT, "modelContext")?.get;
+  const ofNavigator = descriptorOf(NAVIGATOR, "modelContext")?.get;
+  if (isNative(ofDocument)) native = () => apply(ofDocument, document, []);
+  else if (isNative(ofNavigator)) native = () => apply(ofNavigator, navigator, []);
+  else return false;
+
+  // The class is tried first, since touching `modelContext` in a blank document can get the renderer killed.
+  const { ModelContext } = /** @type {Foreign} */ (window);
+  const prototype = isNative(ModelContext) ? ModelContext.prototype : getPrototypeOf(native());
+  /** @type {import("./registration.js").AroundExecute} */
+  const around = (tool, execute, args) =>
     guard({ tool, signal: args[1]?.signal }, (edited) => {
-      const run = () => watchResult(tool, execute(edited ? [edited, ...args.slice(1)] : args));
-      return polyfills.size > 0 ? pass({ tool, depth: 0 }, run) : run();
-    }),
-  );
+      const run = () => watchResult(tool, () => execute(edited ? withFirst(args, edited) : args));
+      return polyfills.length > 0 ? runTracked({ tool, depth: 0 }, run) : run();
+    });
+  watchRegistrations(prototype, { polyfilled: false, around, relist: listNative });
+  watchPromisedTools(prototype);
   guardForms(native);
   return true;
 }
@@ -55,21 +68,26 @@ function hookNative() {
 /** @param {Foreign} context */
 function hookPolyfill(context) {
   // A later polyfill wraps an earlier one: its `executeTool` comes first, and the `execute` that it was given last.
-  const depth = polyfills.add(context).size;
-  watchRegistrations(context, (tool, execute, args) => executeOnce({ tool, depth }, execute, args), relist);
-  for (const method of ["unregisterTool", "provideContext", "clearContext"]) {
-    intercept(context, method, (original, self, args) => onOutcome(() => apply(original, self, args), relist));
-  }
+  const depth = append(polyfills, context);
+  /** @type {import("./registration.js").AroundExecute} */
+  const around = (tool, execute, args) => executeOnce({ tool, depth }, execute, args);
+  watchRegistrations(context, { polyfilled: true, around, relist });
+  watchPromisedTools(context);
+  each(["unregisterTool", "provideContext", "clearContext"], (method) =>
+    intercept(context, method, (original, self, args) => onOutcome(() => apply(original, self, args), relist)),
+  );
   // In front of the browser's own API, `executeTool` leads to calls that the browser reports.
   if (!native) {
     intercept(context, "executeTool", (executeTool, self, args) => {
-      const [given, input, options] = args;
-      const tool = given?.name;
-      if (typeof tool !== "string" || follow(tool, -depth)) return apply(executeTool, self, args);
-      const definition = listed.has(tool) ? undefined : describeTool(given, true);
+      const { 0: given, 1: input, 2: options } = args;
+      const byName = typeof given === "string";
+      const tool = byName ? given : given?.name;
+      if (typeof tool !== "string" || continueCall(tool, -depth)) return apply(executeTool, self, args);
+      const definition = byName || listed[tool] ? undefined : describeTool(given, true);
       /** @param {object | null} [edited] */
       const run = (edited) => apply(executeTool, self, edited ? [given, eitherEncoding(edited), options] : args);
-      return enter({ tool, depth: -depth }, { input, signal: options?.signal, definition }, run, textOf);
+      const call = { input, signal: options?.signal, definition };
+      return beginCall({ tool, depth: -depth }, call, run, byName ? undefined : textOf);
     });
   }
   keepListing(context, true);
@@ -77,72 +95,29 @@ function hookPolyfill(context) {
 
 /**
  * Stands in for a polyfilled tool's `execute`, which the polyfill's own transports call directly.
- * @param {import("./tracking.js").Passage} here
+ * @param {import("./tracking.js").TrackedCall} here
  * @param {(args: Foreign[]) => unknown} execute
  * @param {Foreign[]} args
  */
 function executeOnce(here, execute, args) {
-  const passage = follow(here.tool, here.depth);
+  const tracked = continueCall(here.tool, here.depth);
   /** @param {object | null} [edited] */
-  const run = (edited) => watchResult(here.tool, execute(edited ? [edited, ...args.slice(1)] : args));
-  if (!passage) return enter(here, { input: args[0], signal: args[1]?.signal }, run);
-  try {
-    const result = run();
-    if (result instanceof Promise) result.catch((error) => (passage.thrown = error));
+  const run = (edited) => watchResult(here.tool, () => execute(edited ? withFirst(args, edited) : args));
+  if (!tracked) return beginCall(here, { input: args[0], signal: args[1]?.signal }, run);
+  return observe(run, (failed, error) => failed && (tracked.thrown = error));
+}
+
+/**
+ * A page says with `waitForToolsUntil` that more tools are coming, and CDP does not pass that on.
+ * @param {Foreign} context
+ */
+function watchPromisedTools(context) {
+  /** @param {number} change */
+  const count = (change) => send("promised", { count: (promisedTools += change) });
+  intercept(context, "waitForToolsUntil", (original, self, args) => {
+    const result = apply(original, self, args);
+    count(1);
+    attempt(() => ignore(onOutcome(() => args[0], () => count(-1))));
     return result;
-  } catch (error) {
-    throw (passage.thrown = error);
-  }
-}
-
-/**
- * Runs a polyfilled tool for the service, which has already applied the rules.
- * @param {{call: string, tool: string, input: object}} order
- */
-export async function runTool({ call, tool, input }) {
-  const controller = new AbortController();
-  const { signal } = controller;
-  const passage = { tool, depth: -Infinity };
-  const run = () => {
-    const found = listed.get(tool);
-    if (!found) throw new Error(`The page no longer has the tool ${stringify(tool)}.`);
-    return found.context.executeTool(found.tool, eitherEncoding(input), { signal });
-  };
-  running.set(call, controller);
-  try {
-    await report(call, passage, signal, () => pass(passage, run));
-  } catch {
-    // The service has been told.
-  }
-  running.delete(call);
-}
-
-/** @param {string} call */
-export function cancelTool(call) {
-  running.get(call)?.abort();
-}
-
-/**
- * One argument for the polyfills that take an object and those that take JSON, so that no call is tried twice.
- * @param {object} input
- */
-function eitherEncoding(input) {
-  const json = stringify(input);
-  const both = parse(json);
-  defineProperty(both, Symbol.toPrimitive, { value: () => json });
-  return both;
-}
-
-/**
- * Says what this frame can do, and lists its tools if they may have come before us.
- * @param {{late: boolean, closed: boolean}} state
- */
-export function greet({ late, closed }) {
-  const policy = document.featurePolicy;
-  const allowed = !policy?.features().includes("tools") || policy.allowsFeature("tools");
-  const listing = polyfills.size > 0 || Boolean(late && allowed && native);
-  const facts = { native: Boolean(native), polyfill: polyfills.size > 0, secure: isSecureContext, allowed };
-  send("hello", { ...facts, keyed: originAgentCluster, late, closed, listing });
-  if (late && allowed && native) keepListing(native(), false);
-  relist();
+  });
 }

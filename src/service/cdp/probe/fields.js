@@ -1,32 +1,35 @@
 // Remembers what form fields hold. The browser fills a field before it tells anyone, so a denied call could not
 // be undone otherwise.
 
-import { apply, defineProperty, getOwnPropertyDescriptor } from "./channel.js";
+import { FORM, INPUT, OPTION, SELECT, TEXTAREA, apply, attempt, attributeOf, define } from "./builtins.js";
+import { descriptorOf, getPrototypeOf, inherits, ownerOf } from "./builtins.js";
+import { each, filter, find, flatMap, includes, map, weakMap } from "./collections.js";
+import { wrap } from "./hooks.js";
 
 /** @typedef {string | boolean | HTMLOptionElement[]} State */
 
 const WRITABLE = ["value", "checked", "selected", "selectedIndex", "valueAsNumber", "valueAsDate"];
+const SECRET_AUTOCOMPLETE = /\b(current-password|new-password|one-time-code|cc-number|cc-csc|cc-exp)\b/i;
+const getElements = descriptorOf(FORM, "elements")?.get;
 /**
  * A field that is not here holds its default.
- * @type {WeakMap<Field, State>}
+ * @type {ReturnType<typeof weakMap<State>>}
  */
-const known = new WeakMap();
-const watched = new WeakSet();
+const known = weakMap();
+const watched = weakMap();
 
 /**
- * @param {unknown} node
+ * @param {Foreign} node
  * @returns {node is Field}
  */
 export const isField = (node) =>
-  node instanceof HTMLSelectElement ||
-  node instanceof HTMLTextAreaElement ||
-  (node instanceof HTMLInputElement && node.type !== "file");
+  inherits(SELECT, node) || inherits(TEXTAREA, node) || (inherits(INPUT, node) && node.type !== "file");
 
-/**
- * Reads through the prototype, as a field named `elements` would hide the form's own property.
- * @param {HTMLFormElement} form
- */
-export const fieldsOf = (form) => [...Reflect.get(HTMLFormElement.prototype, "elements", form)].filter(isField);
+/** @type {(form: HTMLFormElement) => ArrayLike<Foreign>} */
+export const elementsOf = (form) => apply(getElements, form, []);
+
+/** @type {(form: HTMLFormElement) => Field[]} */
+export const fieldsOf = (form) => filter(elementsOf(form), isField);
 
 /**
  * @param {Field} field
@@ -35,19 +38,49 @@ export const fieldsOf = (form) => [...Reflect.get(HTMLFormElement.prototype, "el
 export const isCheckable = (field) => field.type === "checkbox" || field.type === "radio";
 
 /**
+ * @param {Field} field
+ * @returns {field is HTMLSelectElement}
+ */
+const isSelect = (field) => inherits(SELECT, field);
+
+/**
  * The fields that change together with this one.
  * @param {Field} field
  */
 export const groupOf = (field) =>
-  field.type === "radio" && field.form ? fieldsOf(field.form).filter(({ name }) => name === field.name) : [field];
+  field.type === "radio" && field.form ? filter(fieldsOf(field.form), ({ name }) => name === field.name) : [field];
+
+/**
+ * What the browser does not report of a form.
+ * @param {HTMLFormElement} form
+ */
+export function describeForm(form) {
+  /** @param {Field} field */
+  const isSecret = (field) =>
+    field.type === "password" || SECRET_AUTOCOMPLETE.test(attributeOf(field, "autocomplete") ?? "");
+  const secret = filter(fieldsOf(form), (field) => field.name && isSecret(field));
+  return { title: attributeOf(form, "tooltitle"), secretFields: map(secret, ({ name }) => name) };
+}
 
 /**
  * @param {Field} field
  * @returns {State}
  */
 export function stateOf(field) {
-  if (field instanceof HTMLSelectElement) return [...field.selectedOptions];
+  if (isSelect(field)) return filter(field.options, (option) => option.selected);
   return isCheckable(field) ? field.checked : field.value;
+}
+
+/**
+ * Compares options by value, as a framework may have rendered them anew.
+ * @param {Field} field
+ * @param {State} state
+ */
+export function holdsState(field, state) {
+  const now = stateOf(field);
+  if (typeof state !== "object" || typeof now !== "object") return now === state;
+  const values = map(state, ({ value }) => value);
+  return now.length === state.length && !find(now, ({ value }) => !includes(values, value));
 }
 
 /**
@@ -55,7 +88,7 @@ export function stateOf(field) {
  * @returns {State}
  */
 function defaultOf(field) {
-  if (field instanceof HTMLSelectElement) return [...field.options].filter((option) => option.defaultSelected);
+  if (isSelect(field)) return filter(field.options, (option) => option.defaultSelected);
   return isCheckable(field) ? field.defaultChecked : field.defaultValue;
 }
 
@@ -64,16 +97,15 @@ export const rememberedState = (field) => known.get(field) ?? defaultOf(field);
 
 /** @param {Field} field */
 export function remember(field) {
-  for (const member of groupOf(field)) {
+  each(groupOf(field), (member) => {
     const state = stateOf(member);
-    if (state === defaultOf(member)) known.delete(member);
-    else known.set(member, state);
-  }
+    known.set(member, state === defaultOf(member) ? undefined : state);
+  });
 }
 
 /** @param {HTMLFormElement} form */
 export function forgetFields(form) {
-  for (const field of fieldsOf(form)) known.delete(field);
+  each(fieldsOf(form), (field) => known.set(field, undefined));
 }
 
 /**
@@ -82,10 +114,14 @@ export function forgetFields(form) {
  * @param {State} state
  */
 export function write(field, state) {
-  if (Array.isArray(state)) {
-    for (const option of /** @type {HTMLSelectElement} */ (field).options) option.selected = state.includes(option);
+  if (typeof state === "object") {
+    const values = map(state, ({ value }) => value);
+    const { options } = /** @type {HTMLSelectElement} */ (field);
+    const isAttached = !find(state, (option) => !includes(options, option));
+    each(options, (option) => (option.selected = isAttached ? includes(state, option) : includes(values, option.value)));
   } else if (state !== stateOf(field)) {
-    Reflect.set(Object.getPrototypeOf(field), typeof state === "boolean" ? "checked" : "value", state, field);
+    const key = typeof state === "boolean" ? "checked" : "value";
+    apply(descriptorOf(ownerOf(getPrototypeOf(field), key), key)?.set, field, [state]);
   }
 }
 
@@ -94,27 +130,32 @@ export function write(field, state) {
  * @param {HTMLFormElement[]} forms
  */
 export function watchFields(forms) {
-  const fields = forms.flatMap(fieldsOf);
-  fields.forEach(remember);
-  const kinds = [HTMLInputElement, HTMLTextAreaElement, HTMLSelectElement, HTMLOptionElement];
+  const fields = flatMap(forms, fieldsOf);
+  each(fields, remember);
+  each([INPUT, TEXTAREA, SELECT, OPTION], watchSetters);
   // A framework's setter on an element calls the browser's as it found it, which may be before we came.
-  for (const owner of [...kinds.map((kind) => kind.prototype), ...fields]) {
-    if (watched.has(owner)) continue;
-    watched.add(owner);
-    for (const name of WRITABLE) {
-      const set = getOwnPropertyDescriptor(owner, name)?.set;
-      if (set) defineProperty(owner, name, { set: new Proxy(set, { apply: writeAndRemember }) });
-    }
-  }
+  each(fields, watchSetters);
+}
+
+/** @param {object} owner */
+function watchSetters(owner) {
+  if (watched.get(owner)) return;
+  watched.set(owner, true);
+  each(WRITABLE, (name) => {
+    const set = descriptorOf(owner, name)?.set;
+    if (set) define(owner, name, { set: wrap(set, writeAndRemember) });
+  });
 }
 
 /**
  * @param {(value: unknown) => void} set
- * @param {Element} element
+ * @param {Foreign} element
  * @param {unknown[]} args
  */
 function writeAndRemember(set, element, args) {
   apply(set, element, args);
-  const field = element instanceof HTMLOptionElement ? element.closest("select") : element;
-  if (isField(field)) remember(field);
+  attempt(() => {
+    const field = inherits(OPTION, element) ? element.closest("select") : element;
+    if (isField(field)) remember(field);
+  });
 }

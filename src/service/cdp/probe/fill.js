@@ -1,16 +1,20 @@
-// The gate for one call of a form.
+// Holds one call of a form.
 //
 // The browser fills the form, then submits it or focuses its button, then fires `toolactivated`, all in one task.
 // Until that last event, a fill looks just like a person picking a date or an option. So its events are kept from
 // the page: if `toolactivated` follows, the fill is undone and held; if the task ends without it, they are let go.
 
-import { startTimer } from "./channel.js";
+import { Error, FORM, Promise, afterThisTask, apply, attributeOf, dispatch, startTimer } from "./builtins.js";
+import { each, filter, flatMap, includes, map, weakMap } from "./collections.js";
 import { fieldsOf, groupOf, remember, rememberedState, stateOf, write } from "./fields.js";
 import { hold } from "./gate.js";
+import { replayFill } from "./replay.js";
+import { toolOf } from "./roots.js";
 
 /**
- * @typedef {{submitter: HTMLElement | null, reject: (error: Error) => void}} Submission
- * @typedef {{form: HTMLFormElement, events: [EventTarget, Event][], submission?: Submission}} Fill
+ * @typedef {{submitter: HTMLElement | null, reject: (error: unknown) => void}} Submission
+ * @typedef {{target: Foreign, event: Event}} KeptEvent
+ * @typedef {{form: HTMLFormElement, events: KeptEvent[], submission?: Submission}} Fill
  */
 
 /** @type {Fill | undefined} */
@@ -22,22 +26,22 @@ export let fill;
 export let ownEvents;
 /**
  * The browser keeps one call a form, so a newer call replaces an older.
- * @type {WeakMap<HTMLFormElement, Submission>}
+ * @type {ReturnType<typeof weakMap<Submission>>}
  */
-export const heldForms = new WeakMap();
-const called = new WeakSet();
+export const heldForms = weakMap();
+const calledForms = weakMap();
 /** @type {Submission | undefined} */
 let lastSubmission;
 
-// Fields can hide a form's methods by their names.
-const { getAttribute, hasAttribute, matches } = Element.prototype;
-const { requestSubmit } = HTMLFormElement.prototype;
+const { matches, removeAttribute, requestSubmit, setAttribute } = FORM;
 /** @param {HTMLFormElement} form */
-export const toolOf = (form) => getAttribute.call(form, "toolname");
-/** @param {HTMLFormElement} form */
-export const submitsItself = (form) => hasAttribute.call(form, "toolautosubmit");
-/** @param {HTMLFormElement} form */
-export const isBeingCalled = (form) => matches.call(form, ":tool-form-active");
+export const submitsItself = (form) => attributeOf(form, "toolautosubmit") !== null;
+/** @type {(form: HTMLFormElement) => boolean} */
+export const isBeingCalled = (form) => apply(matches, form, [":tool-form-active"]);
+/** @type {(form: HTMLFormElement, submitter: HTMLElement | null) => void} */
+export const submitForm = (form, submitter) => apply(requestSubmit, form, [submitter]);
+/** @param {Event} event */
+export const isFocusEvent = (event) => includes(["blur", "focus", "focusin", "focusout"], event.type);
 
 /**
  * @param {HTMLFormElement} form
@@ -47,24 +51,23 @@ export function beginFill(form, changed) {
   if (fill?.form === form) return fill;
   if (fill) endAsPerson(fill);
   const written = changed ? groupOf(changed) : [];
-  for (const field of fieldsOf(form)) if (!written.includes(field)) remember(field);
+  each(fieldsOf(form), (field) => includes(written, field) || remember(field));
   /** @type {Fill} */
-  const begun = (fill = { form, events: [] });
+  const begun = (fill = { form, events: [], submission: undefined });
   afterThisTask(() => {
     if (fill !== begun) return;
     // Nobody but an agent can make a form's first agent-invoked submission.
-    if (begun.submission && !called.has(form)) endAsCall(begun);
+    if (begun.submission && !calledForms.get(form)) endAsCall(begun);
     else endAsPerson(begun);
   });
   return begun;
 }
 
-/** @param {() => void} action */
-export function afterThisTask(action) {
-  const { port1, port2 } = new MessageChannel();
-  port1.onmessage = () => (port1.close(), action());
-  port2.postMessage(null);
-}
+/** @type {(fill: Fill, type: string) => Foreign[]} */
+const targetsOf = ({ events }, type) => flatMap(events, ({ target, event }) => (event.type === type ? [target] : []));
+
+/** @type {(fill: Fill) => Field[]} */
+export const writtenBy = (fill) => flatMap(targetsOf(fill, "input"), groupOf);
 
 /**
  * Stops a submission, and keeps the means to fail the call that it belongs to.
@@ -81,36 +84,35 @@ export function stopSubmission(event) {
 /** @param {Fill} ended */
 function endAsPerson({ form, events, submission }) {
   fill = undefined;
-  fieldsOf(form).forEach(remember);
-  acting("pass", () => events.forEach(([target, event]) => target.dispatchEvent(event)));
+  each(fieldsOf(form), remember);
+  acting("pass", () => each(events, ({ target, event }) => dispatch(target, event)));
   if (!submission) return;
   // The held call must end first, or it would be given the answer to the person's submission.
   heldForms.get(form)?.reject(new Error("A person submitted the form."));
-  heldForms.delete(form);
-  startTimer(() => acting("pass", () => requestSubmit.call(form, submission.submitter)));
+  heldForms.set(form, undefined);
+  startTimer(() => acting("pass", () => submitForm(form, submission.submitter)));
 }
 
 /** @param {Fill} ended */
-export function endAsCall({ form, events, submission }) {
+export async function endAsCall(ended) {
+  const { form, submission } = ended;
   fill = undefined;
-  called.add(form);
-  /** @param {string} type */
-  const targetsOf = (type) => events.filter(([, event]) => event.type === type).map(([target]) => target);
-  const written = /** @type {Field[]} */ (targetsOf("input")).flatMap(groupOf);
-  const filled = written.map((field) => ({ field, before: rememberedState(field), after: stateOf(field) }));
-  const [blurred] = targetsOf("blur");
-  const [button] = targetsOf("focus");
+  calledForms.set(form, true);
+  const written = writtenBy(ended);
+  const filled = map(fieldsOf(form), (field) => ({ field, state: stateOf(field) }));
+  const before = map(written, (field) => ({ field, state: rememberedState(field) }));
+  const { 0: blurred } = targetsOf(ended, "blur");
+  const { 0: button } = targetsOf(ended, "focus");
   acting("hide", () => {
-    for (const { field, before } of filled) write(field, before);
-    if (blurred instanceof HTMLElement) blurred.focus({ preventScroll: true });
-    else if (button instanceof HTMLElement) button.blur();
+    each(before, ({ field, state }) => write(field, state));
+    if (blurred && blurred !== window) blurred.focus?.({ preventScroll: true });
+    else if (button && button !== window) button.blur?.();
   });
 
   // Losing the focus made the browser report what a person had typed, which it will not do a second time.
-  const ofCall = events.filter(([target, event]) => {
-    if (event.type !== "change" || written.includes(/** @type {Field} */ (target)))
-      return !(event instanceof FocusEvent);
-    target.addEventListener("blur", () => target.dispatchEvent(event), { once: true });
+  const events = filter(ended.events, ({ target, event }) => {
+    if (event.type !== "change" || includes(written, target)) return !isFocusEvent(event);
+    target.addEventListener("blur", () => dispatch(target, event), { once: true });
     return false;
   });
 
@@ -118,23 +120,14 @@ export function endAsCall({ form, events, submission }) {
   const held = isBeingCalled(form) && (submission ?? dryRun(form));
   if (!held) return;
   heldForms.set(form, held);
-  hold(String(toolOf(form))).then((verdict) => {
-    if (heldForms.get(form) !== held) return;
-    heldForms.delete(form);
-    if (verdict.is !== "run" || !isBeingCalled(form)) return held.reject(new Error("Denied by WebMCP Inspector."));
-    acting("pass", () => {
-      for (const { field, after } of filled) write(field, after);
-      for (const [target, event] of ofCall) if (event.type !== "toolactivated") target.dispatchEvent(event);
-      // A handler may have submitted the form, and a second submission would cut the caller off from the answer.
-      if (!submission) submitButtonOf(form)?.focus();
-      else if (isBeingCalled(form)) requestSubmit.call(form, submission.submitter);
-      for (const [target, event] of ofCall) {
-        // Stopped on a target that is not a node, an event stays stopped.
-        if (event.type === "toolactivated")
-          target.dispatchEvent(Reflect.construct(event.constructor, [event.type, event]));
-      }
-    });
-  });
+  const verdict = await hold(`${toolOf(form)}`);
+  if (heldForms.get(form) !== held) return;
+  heldForms.set(form, undefined);
+  if (verdict.is !== "run" || !isBeingCalled(form)) return held.reject(new Error("Denied by WebMCP Inspector."));
+  const approved = filter(filled, ({ field }) => includes(written, field) || includes(verdict.fields ?? [], field.name));
+  ownEvents = "pass";
+  await replayFill({ form, events, approved, held, submits: submission !== undefined });
+  ownEvents = undefined;
 }
 
 /**
@@ -143,19 +136,13 @@ export function endAsCall({ form, events, submission }) {
  * @returns {Submission}
  */
 function dryRun(form) {
-  const validates = !hasAttribute.call(form, "novalidate");
+  const validates = attributeOf(form, "novalidate") === null;
   lastSubmission = undefined;
-  if (validates) Element.prototype.setAttribute.call(form, "novalidate", "");
-  acting("hide", () => requestSubmit.call(form));
-  if (validates) Element.prototype.removeAttribute.call(form, "novalidate");
+  if (validates) apply(setAttribute, form, ["novalidate", ""]);
+  acting("hide", () => submitForm(form, null));
+  if (validates) apply(removeAttribute, form, ["novalidate"]);
   // A sandbox may forbid submitting, and then the call can never end, with or without us.
   return lastSubmission ?? { submitter: null, reject() {} };
-}
-
-/** @param {HTMLFormElement} form */
-function submitButtonOf(form) {
-  const elements = /** @type {HTMLButtonElement[]} */ ([...Reflect.get(HTMLFormElement.prototype, "elements", form)]);
-  return elements.find((element) => element.type === "submit" && !element.disabled);
 }
 
 /**

@@ -1,16 +1,21 @@
 // Listens ahead of the page, in the document and in each shadow root, for the events of a gated form's fill.
 
-import { apply, defineProperty, getOwnPropertyDescriptor, intercept, send } from "./channel.js";
-import { forgetFields, isCheckable, isField, remember, watchFields } from "./fields.js";
-import { afterThisTask, beginFill, endAsCall, fill, heldForms, isBeingCalled, ownEvents } from "./fill.js";
-import { stopSubmission, submitsItself, toolOf } from "./fill.js";
+import { DOCUMENT, ELEMENT, FORM, afterThisTask, apply, attempt, define, descriptorOf } from "./builtins.js";
+import { document, inherits, listenFirst } from "./builtins.js";
+import { send } from "./channel.js";
+import { append, each, filter, find, flatMap, includes } from "./collections.js";
+import { describeForm, fieldsOf, forgetFields, holdsState, isCheckable, isField, remember } from "./fields.js";
+import { rememberedState, watchFields } from "./fields.js";
+import { beginFill, endAsCall, fill, heldForms, isBeingCalled, isFocusEvent, ownEvents } from "./fill.js";
+import { stopSubmission, submitsItself, writtenBy } from "./fill.js";
 import { isAnyClosed, isClosed } from "./gate.js";
+import { intercept, onOutcome, ignore, wrap } from "./hooks.js";
+import { isPremature, stopPrematureSubmission } from "./replay.js";
+import { addRoot, rootsAround, toolForms, toolOf, visitOpenRoots } from "./roots.js";
 
-const EVENTS = ["click", "input", "change", "invalid", "submit", "reset", "blur", "focus", "focusin", "focusout"];
+const VALUE_EVENTS = ["input", "change", "submit"];
+const OTHER_EVENTS = ["click", "invalid", "reset", "blur", "focus", "focusin", "focusout"];
 
-/** @type {Set<WeakRef<ShadowRoot>>} */
-const roots = new Set();
-const rooted = new WeakSet();
 /** @type {(() => EventTarget) | undefined} */
 let modelContext;
 let armed = false;
@@ -20,121 +25,157 @@ let armed = false;
  */
 let clicked;
 
-/** @param {() => EventTarget} native */
-export function guardForms(native) {
+/**
+ * Runs a step of the form gate. If it fails, the page goes on without it, and the frame's forms are marked as ungated.
+ * @template {unknown[]} Args
+ * @param {(...args: Args) => unknown} step
+ * @returns {(...args: Args) => void}
+ */
+const failingSafely =
+  (step) =>
+  (...args) =>
+    void ignore(attempt(() => onOutcome(() => apply(step, null, args), (failed) => failed && send("formFault", {}))));
+
+const formListener = failingSafely(onFormEvent);
+const activationListener = failingSafely(onActivated);
+
+export const guardForms = failingSafely((/** @type {() => EventTarget} */ native) => {
   modelContext = native;
   listen(window);
   // Its listeners run in the order that they were added, so ours is added when the page first reaches for it.
-  const get = getOwnPropertyDescriptor(Document.prototype, "modelContext")?.get;
-  /** @type {Parameters<typeof intercept>[2]} */
+  const get = descriptorOf(DOCUMENT, "modelContext")?.get;
+  /** @type {import("./hooks.js").Around} */
   const getAndListen = (original, self, args) => {
     const context = apply(original, self, args);
-    if (self === document) context?.addEventListener("toolactivated", onActivated, true);
+    if (self === document) attempt(() => listenFirst(context, "toolactivated", activationListener));
     return context;
   };
-  if (get) defineProperty(Document.prototype, "modelContext", { get: new Proxy(get, { apply: getAndListen }) });
-}
+  if (get) define(DOCUMENT, "modelContext", { get: wrap(get, getAndListen) });
+});
 
 /** Begins the work that only a frame under a rule needs. */
-export function armForms() {
+export const armForms = failingSafely(() => {
   if (!modelContext || !isAnyClosed()) return;
   if (!armed) {
-    intercept(Element.prototype, "attachShadow", (attachShadow, self, args) =>
-      addRoot(apply(attachShadow, self, args)),
-    );
+    intercept(ELEMENT, "attachShadow", (attachShadow, self, args) => {
+      const root = apply(attachShadow, self, args);
+      attempt(() => listenIn(root));
+      return root;
+    });
+    // It fires no event that could be stopped.
+    intercept(FORM, "submit", (submit, self, args) => (attempt(() => isPremature(self)) ? undefined : apply(submit, self, args)));
   }
   armed = true;
-  findOpenRoots(document);
+  visitOpenRoots(listenIn);
   if (!fill) watchFields(toolForms());
-}
+});
 
-/**
- * Reaches a form that the browser has announced, which may be in a closed shadow root.
- * @param {HTMLFormElement} form
- */
-export function adoptForm(form) {
-  const root = Node.prototype.getRootNode.call(form);
-  if (root instanceof ShadowRoot) addRoot(root);
+/** Reaches a form that the browser has announced, which may be in a closed shadow root. */
+export const adoptForm = failingSafely((/** @type {HTMLFormElement} */ form) => {
+  const around = rootsAround(form);
+  each(around, listenIn);
   // `document.open()` removes listeners.
   listen(window);
   listenForActivation();
   if (isAnyClosed() && !fill) watchFields([form]);
-  send("form", { name: toolOf(form), title: Element.prototype.getAttribute.call(form, "tooltitle") });
-}
+  send("form", { name: toolOf(form), ...describeForm(form), inShadowRoot: around.length > 0 });
+});
 
-/** @param {string} tool */
-export const findForm = (tool) => toolForms().find((form) => toolOf(form) === tool);
-
-function toolForms() {
-  for (const root of roots) if (!root.deref()) roots.delete(root);
-  const all = [document, ...[...roots].map((root) => root.deref())];
-  return /** @type {HTMLFormElement[]} */ (
-    all.flatMap((root) => [...(root?.querySelectorAll("form[toolname]") ?? [])])
-  );
-}
-
-/** @param {Document | ShadowRoot} within */
-function findOpenRoots(within) {
-  for (const { shadowRoot } of within.querySelectorAll("*")) {
-    if (shadowRoot instanceof ShadowRoot) findOpenRoots(addRoot(shadowRoot));
-  }
-}
+/**
+ * Tells the service which forms have a capturing listener of the page's ahead of ours, which cannot be kept from a fill.
+ */
+export const auditListeners = failingSafely((/** @type {Foreign} */ listenersOf) => {
+  /** @param {EventTarget} target @param {string[]} types */
+  const isAhead = (target, types) => {
+    const all = listenersOf(target);
+    return find(types, (type) => find(all[type] ?? [], (/** @type {Foreign} */ it) => it.useCapture)?.listener !== formListener);
+  };
+  const onWindow = isAhead(window, VALUE_EVENTS);
+  const exposed = filter(toolForms(), (form) => {
+    const { 0: root } = rootsAround(form);
+    // Of a fill's events, only `input` leaves a shadow root.
+    return root ? isAhead(window, ["input"]) || isAhead(root, ["change", "submit"]) : onWindow;
+  });
+  send("exposedForms", { names: flatMap(exposed, (form) => [toolOf(form)]) });
+});
 
 /** @param {ShadowRoot} root */
-function addRoot(root) {
-  if (!rooted.has(root)) roots.add(new WeakRef(root));
-  rooted.add(root);
+function listenIn(root) {
+  addRoot(root);
   listen(root);
-  return root;
 }
 
 /** @param {EventTarget} target */
 function listen(target) {
-  for (const type of EVENTS) target.addEventListener(type, onEvent, true);
+  each([VALUE_EVENTS, OTHER_EVENTS], (types) => each(types, (type) => listenFirst(target, type, formListener)));
 }
 
 function listenForActivation() {
-  for (const target of [window, modelContext?.()]) target?.addEventListener("toolactivated", onActivated, true);
+  each([window, modelContext?.()], (target) => target && listenFirst(target, "toolactivated", activationListener));
 }
 
 /**
- * @param {unknown} form
+ * @param {Foreign} form
  * @returns {form is HTMLFormElement}
  */
 function isGated(form) {
-  const tool = form instanceof HTMLFormElement ? toolOf(form) : null;
+  const tool = inherits(FORM, form) ? toolOf(form) : null;
   return tool !== null && isClosed(tool);
 }
 
-/** @param {Event} event */
-function onEvent(event) {
-  if (ownEvents === "hide") {
-    if (event instanceof SubmitEvent) stopSubmission(event);
-    return event.stopImmediatePropagation();
-  }
-  if (!isAnyClosed() || ownEvents === "pass" || !event.isTrusted) return;
-  const [target] = event.composedPath();
-  if (event instanceof SubmitEvent) return onSubmit(event, /** @type {HTMLFormElement} */ (target));
-  if (event.type === "reset") return forgetFields(/** @type {HTMLFormElement} */ (target));
+/** @param {Foreign} event */
+function onFormEvent(event) {
+  const isSubmit = event.type === "submit";
+  if (ownEvents === "hide") return isSubmit ? stopSubmission(event) : event.stopImmediatePropagation();
+  if (ownEvents === "pass") return isSubmit && stopPrematureSubmission(event);
+  if (!isAnyClosed() || !event.isTrusted) return;
+  const target = targetOf(event);
+  if (isSubmit) return onSubmit(event, target);
+  if (event.type === "reset") return onReset(target);
   if (event.type === "click") return onClick(target);
 
-  const field = isField(target) ? target : undefined;
   if (event.type === "input") {
-    if (!field) return;
-    if (event instanceof InputEvent || field === clicked || !isGated(field.form)) return remember(field);
-    const root = field.getRootNode();
-    if (root instanceof ShadowRoot) addRoot(root);
-    begin(field.form, field);
+    if (!isField(target)) return;
+    if (isTyping(event) || target === clicked || !isGated(target.form)) return remember(target);
+    each(rootsAround(target), listenIn);
+    begin(target.form, target);
   } else if (!fill) {
     // A call that changes no field shows first in validation, or in the focus moving to the form's button.
-    const cause = event instanceof FocusEvent && /blur|out/.test(event.type) ? event.relatedTarget : target;
-    const { form, type } = /** @type {HTMLButtonElement} */ (cause ?? {});
-    const isSign = event.type === "invalid" || (event instanceof FocusEvent && type === "submit");
+    const cause = event.type === "blur" || event.type === "focusout" ? event.relatedTarget : target;
+    const { form, type } = cause ?? {};
+    const isSign = event.type === "invalid" || (isFocusEvent(event) && type === "submit");
     if (!isSign || !isGated(form) || !isBeingCalled(form)) return;
     begin(form);
   }
   if (event.type === "invalid") event.preventDefault();
   keep(target, event);
+}
+
+/** @param {Event} event */
+const isTyping = (event) => "inputType" in event;
+
+/**
+ * Outside a closed shadow root an event names only the host. The field is then the one whose value is news.
+ * @param {Event} event
+ * @returns {Foreign}
+ */
+function targetOf(event) {
+  const { 0: target } = event.composedPath();
+  if (event.type !== "input" || isTyping(event) || isField(target)) return target;
+  const inside = filter(toolForms(), (form) => isGated(form) && find(rootsAround(form), ({ host }) => host === target));
+  const written = fill ? writtenBy(fill) : [];
+  /** @param {Field} field */
+  const isNews = (field) =>
+    !includes(written, field) &&
+    !holdsState(field, rememberedState(field)) &&
+    (field.type !== "radio" || /** @type {HTMLInputElement} */ (field).checked);
+  return find(flatMap(inside, fieldsOf), isNews) ?? target;
+}
+
+/** @param {HTMLFormElement} form */
+function onReset(form) {
+  forgetFields(form);
+  afterThisTask(() => fill || each(fieldsOf(form), remember));
 }
 
 /** @param {EventTarget} target */
@@ -150,17 +191,18 @@ function onClick(target) {
  */
 function onSubmit(event, form) {
   const mayBeCall = isGated(form) && submitsItself(form);
-  if (event.agentInvoked && (mayBeCall || heldForms.has(form))) begin(form).submission = stopSubmission(event);
+  if (event.agentInvoked && (mayBeCall || heldForms.get(form))) begin(form).submission = stopSubmission(event);
 }
 
 /** @param {Event & {toolName?: string}} event */
 function onActivated(event) {
   if (!event.isTrusted || !isAnyClosed()) return;
-  const form = fill && toolOf(fill.form) === event.toolName ? fill.form : findForm(String(event.toolName));
+  const isCalled = (/** @type {HTMLFormElement} */ form) => toolOf(form) === event.toolName;
+  const form = fill && isCalled(fill.form) ? fill.form : find(toolForms(), (it) => isCalled(it) && isBeingCalled(it));
   if (!isGated(form)) return;
   const ended = begin(form);
-  keep(/** @type {EventTarget} */ (event.target), event);
-  endAsCall(ended);
+  keep(event.target, event);
+  return endAsCall(ended);
 }
 
 /**
@@ -173,10 +215,10 @@ function begin(form, changed) {
 }
 
 /**
- * @param {EventTarget} target
+ * @param {unknown} target
  * @param {Event} event
  */
 function keep(target, event) {
   event.stopImmediatePropagation();
-  fill?.events.push([target, event]);
+  if (fill) append(fill.events, { target, event });
 }

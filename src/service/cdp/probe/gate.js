@@ -1,6 +1,8 @@
 // Holds calls for the service's verdict, where a rule says so.
 
-import { send, startTimer, stopTimer } from "./channel.js";
+import { Error, Promise, attempt, startTimer, stopTimer } from "./builtins.js";
+import { send } from "./channel.js";
+import { dictionary, each, includes, valuesOf } from "./collections.js";
 
 /** A live service acknowledges a hold at once, and gives its verdict before the second deadline. */
 const ACKNOWLEDGE_MS = 3_000;
@@ -9,31 +11,45 @@ const SILENCE = "Refused: WebMCP Inspector has a rule for this page but is not a
 
 /** @type {Gate} */
 let gate = { closed: false, except: [] };
-/** The rule may have changed since `gate` was set, so every call waits. */
-let unsure = false;
+/**
+ * Set while the rule may have changed since `gate` was set, so that every call waits.
+ * @type {number | undefined}
+ */
+let doubt;
 let lastHold = 0;
-/** @type {Map<number, {tool: string, timer: number, settle: (verdict: Verdict) => void}>} */
-const holds = new Map();
+/**
+ * @typedef {{id: number, tool: string, timer: number, fields?: string[], settle: (verdict: Verdict) => void}} Hold
+ * @type {Record<number, Hold>}
+ */
+const holds = dictionary();
 
 /** @param {Gate} next */
 export function setGate(next) {
   gate = next;
-  unsure = false;
+  stopTimer(doubt);
+  doubt = undefined;
 }
 
-/** Holds every call until the service sets the gate, or has had its time to. */
-export function doubtGate() {
-  unsure = true;
-  startTimer(() => (unsure = false), ACKNOWLEDGE_MS);
+export function liftGate() {
+  setGate({ closed: false, except: [] });
 }
 
-export const isAnyClosed = () => unsure || gate.closed || gate.except.length > 0;
+/**
+ * Holds every call until the service sets the gate, or has had its time to.
+ * @param {() => boolean} hasService
+ */
+export function doubtGate(hasService) {
+  stopTimer(doubt);
+  doubt = startTimer(() => (hasService() ? setGate(gate) : liftGate()), ACKNOWLEDGE_MS);
+}
+
+export const isAnyClosed = () => doubt !== undefined || gate.closed || gate.except.length > 0;
 
 /** @param {string} tool */
-export const isClosed = (tool) => unsure || wasClosed(tool);
+export const isClosed = (tool) => doubt !== undefined || wasClosed(tool);
 
 /** @param {string} tool */
-const wasClosed = (tool) => gate.closed !== gate.except.includes(tool);
+const wasClosed = (tool) => gate.closed !== includes(gate.except, tool);
 
 /**
  * @param {string} tool
@@ -43,17 +59,25 @@ const wasClosed = (tool) => gate.closed !== gate.except.includes(tool);
 export function hold(tool, call) {
   const id = ++lastHold;
   return new Promise((settle) => {
-    holds.set(id, { tool, settle, timer: startTimer(() => abandon(id), ACKNOWLEDGE_MS) });
+    holds[id] = { id, tool, settle, timer: startTimer(() => abandon(id), ACKNOWLEDGE_MS) };
     send("hold", { hold: id, tool, call });
   });
 }
 
 /** @param {number} id */
 export function acknowledge(id) {
-  const held = holds.get(id);
+  const held = holds[id];
   if (!held) return;
   stopTimer(held.timer);
   held.timer = startTimer(() => abandon(id), VERDICT_MS);
+}
+
+/**
+ * Notes which fields a held call of a form names. The page sees only those that the call changes.
+ * @param {{hold: number, names: string[]}} given
+ */
+export function nameFields({ hold, names }) {
+  if (holds[hold]) holds[hold].fields = names;
 }
 
 /**
@@ -61,26 +85,26 @@ export function acknowledge(id) {
  * @param {Verdict} verdict
  */
 export function release(id, verdict) {
-  const held = holds.get(id);
-  holds.delete(id);
-  stopTimer(held?.timer);
-  held?.settle(verdict);
+  const held = holds[id];
+  if (!held) return;
+  delete holds[id];
+  stopTimer(held.timer);
+  held.settle(/** @type {Foreign} */ ({ __proto__: null, ...verdict, fields: held.fields }));
 }
 
 /** Tells a service that has just connected of the calls that are waiting. */
 export function reportHolds() {
-  for (const [id, { tool }] of holds) send("hold", { hold: id, tool });
+  each(valuesOf(holds), ({ id, tool }) => send("hold", { hold: id, tool }));
 }
 
 /** Settles the calls that wait for a service which has gone. */
 export function abandonAll() {
-  for (const id of [...holds.keys()]) abandon(id);
+  each(valuesOf(holds), ({ id }) => abandon(id));
 }
 
 /** @param {number} id */
 function abandon(id) {
-  const held = holds.get(id);
-  if (held) release(id, wasClosed(held.tool) ? { is: "error", message: SILENCE } : { is: "run" });
+  if (holds[id]) release(id, wasClosed(holds[id].tool) ? { is: "error", message: SILENCE } : { is: "run" });
 }
 
 /**
@@ -94,11 +118,12 @@ export function guard({ tool, call, signal }, run, encode = (output) => output) 
   const held = hold(tool, call);
   const id = lastHold;
   const withdraw = () => release(id, { is: "error", message: "The caller withdrew the call." });
-  signal?.addEventListener?.("abort", withdraw);
-  return held.then((verdict) => {
-    signal?.removeEventListener?.("abort", withdraw);
+  attempt(() => signal?.addEventListener("abort", withdraw));
+  return (async () => {
+    const verdict = await held;
+    attempt(() => signal?.removeEventListener("abort", withdraw));
     if (signal?.aborted) throw signal.reason;
     if (verdict.is === "error") throw new Error(verdict.message);
-    return verdict.is === "result" ? encode(verdict.output) : run(verdict.input);
-  });
+    return await (verdict.is === "result" ? encode(verdict.output) : run(verdict.input));
+  })();
 }

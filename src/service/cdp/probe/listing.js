@@ -1,63 +1,77 @@
-// Lists the tools that the browser does not announce: a polyfill's, and those that were there before us.
+// Lists the tools that the browser does not announce whole: a polyfill's, those that were there before us, and those
+// whose schema it leaves out.
 
+import { attempt, attributeOf, dataOf, navigator } from "./builtins.js";
 import { send } from "./channel.js";
-import { findForm } from "./forms.js";
+import { append, dictionary, each, filter, find, map, valuesOf } from "./collections.js";
+import { describeForm } from "./fields.js";
+import { toolForms, toolOf } from "./roots.js";
+import { textOf } from "./values.js";
 
 /**
- * @typedef {{context: Foreign, tool: Foreign, polyfilled: boolean}} Listed
- * @type {Map<string, Listed>}
+ * @typedef {{context: Foreign, polyfilled: boolean}} Source
+ * @type {Record<string, Source & {tool: Foreign}>}
  */
-export const listed = new Map();
-/**
- * Each `modelContext` to ask, and whether it is a polyfill.
- * @type {Map<Foreign, boolean>}
- */
-const contexts = new Map();
+export let listed = dictionary();
+/** @type {Source[]} */
+const sources = [];
 let busy = false;
 let stale = false;
-
-export const isListing = () => contexts.size > 0;
 
 /**
  * @param {Foreign} context
  * @param {boolean} polyfilled
  */
 export function keepListing(context, polyfilled) {
-  if (contexts.has(context)) return;
-  contexts.set(context, polyfilled);
-  context.addEventListener?.("toolchange", relist);
+  if (!find(sources, (source) => source.context === context)) {
+    append(sources, { context, polyfilled });
+    attempt(() => context.addEventListener("toolchange", relist));
+  }
   relist();
 }
 
 export async function relist() {
   stale = true;
-  if (busy || !isListing()) return;
+  if (busy || sources.length === 0) return;
   busy = true;
   while (stale) {
     // Lets the page finish a run of registrations first.
     await undefined;
     stale = false;
-    const found = (await Promise.all([...contexts].map(ownTools))).flat();
-    listed.clear();
-    // A tool that is visible both ways counts as the browser's.
-    for (const entry of found)
-      if (listed.get(entry.tool.name)?.polyfilled !== false) listed.set(entry.tool.name, entry);
-    send("listed", { tools: [...listed.values()].map(({ tool, polyfilled }) => describeTool(tool, polyfilled)) });
+    /** @type {typeof listed} */
+    const found = dictionary();
+    for (let at = 0; at < sources.length; at++) {
+      each(await ownTools(sources[at].context), (tool) => {
+        // A tool that is visible both ways counts as the browser's.
+        attempt(() => found[tool.name]?.polyfilled === false || (found[tool.name] = { ...sources[at], tool }));
+      });
+    }
+    listed = found;
+    const forms = attempt(toolForms) ?? [];
+    const tools = map(valuesOf(listed), ({ tool, polyfilled }) => describeTool(tool, polyfilled, forms));
+    send("listed", { tools: filter(tools, (tool) => tool) });
   }
   busy = false;
 }
 
 /**
- * @param {[Foreign, boolean]} source
- * @returns {Promise<Listed[]>}
+ * The older API for listing and running tools, which is all that polyfills of its time have.
+ * @param {Foreign} context
  */
-async function ownTools([context, polyfilled]) {
+export const testingApiFor = (context) =>
+  typeof context.getTools === "function" && typeof context.executeTool === "function"
+    ? undefined
+    : dataOf(navigator, "modelContextTesting");
+
+/**
+ * The tools of this frame alone.
+ * @param {Foreign} context
+ * @returns {Promise<Foreign[]>}
+ */
+export async function ownTools(context) {
   try {
-    /** @type {Foreign[]} */
-    const tools = [...(await context.getTools())];
-    return tools
-      .filter((tool) => (tool.source ?? tool.window ?? window) === window)
-      .map((tool) => ({ context, tool, polyfilled }));
+    const tools = await (testingApiFor(context)?.listTools() ?? context.getTools());
+    return filter(tools, (/** @type {Foreign} */ tool) => (tool.source ?? tool.window ?? window) === window);
   } catch {
     return [];
   }
@@ -67,12 +81,24 @@ async function ownTools([context, polyfilled]) {
  * Reads each field by name, as newer browsers give objects that have only getters.
  * @param {Foreign} tool
  * @param {boolean} polyfilled
+ * @param {HTMLFormElement[]} [forms]
  */
-export function describeTool(tool, polyfilled) {
-  const { name, title, description, inputSchema, outputSchema } = tool;
-  const form = findForm(name);
-  /** @type {Record<string, boolean>} */
-  const annotations = { autosubmit: Boolean(form && Element.prototype.hasAttribute.call(form, "toolautosubmit")) };
-  for (const hint in tool.annotations ?? {}) annotations[hint] = tool.annotations[hint] === true;
-  return { name, title, description, inputSchema, outputSchema, annotations, polyfilled, form: Boolean(form) };
-}
+export const describeTool = (tool, polyfilled, forms) =>
+  attempt(() => {
+    const form = find(forms ?? toolForms(), (it) => toolOf(it) === tool.name);
+    const annotations = dictionary();
+    annotations.autosubmit = form !== undefined && attributeOf(form, "toolautosubmit") !== null;
+    for (const hint in tool.annotations ?? {}) annotations[hint] = tool.annotations[hint] === true;
+    /** @param {unknown} value */
+    const text = (value) => (value == null ? null : textOf(value));
+    return {
+      name: text(tool.name),
+      title: text(tool.title),
+      description: text(tool.description),
+      inputSchema: text(tool.inputSchema),
+      outputSchema: text(tool.outputSchema),
+      annotations,
+      polyfilled,
+      form: form && describeForm(form),
+    };
+  });

@@ -1,87 +1,94 @@
 // The probe: our one script in inspected frames. It does only what CDP cannot, and the page can forge all it says.
 
-import { apply, defineProperty, dropBinding, intercept, parse, send, startTimer, takeBinding } from "./channel.js";
-import { cancelTool, greet, look, native, runTool } from "./contexts.js";
-import { adoptForm, armForms } from "./forms.js";
-import { abandonAll, acknowledge, doubtGate, isAnyClosed, release, reportHolds, setGate } from "./gate.js";
+import { DOCUMENT, MutationObserver, NAVIGATOR, Object, Reflect, apply, attempt, define } from "./builtins.js";
+import { document, freeze, keys, listenFirst, navigator, parse, startTimer } from "./builtins.js";
+import { dropBinding, send, takeBinding } from "./channel.js";
+import { each, includes } from "./collections.js";
+import { listNative, look, native } from "./contexts.js";
+import { greet, isHidden, reportFailedScript, reportIssue, survey } from "./facts.js";
+import { adoptForm, armForms, auditListeners } from "./forms.js";
+import { abandonAll, acknowledge, doubtGate, isAnyClosed, liftGate, nameFields, release } from "./gate.js";
+import { reportHolds, setGate } from "./gate.js";
+import { intercept } from "./hooks.js";
 import { reportRegistered } from "./registration.js";
+import { cancelCall, runNative, runPolyfilled } from "./running.js";
+import { describeError } from "./values.js";
 
 /** When to look for a polyfill that a script assigns after the page has loaded, which nothing announces. */
 const LATE_LOOKS_MS = [250, 1_000, 4_000];
 
 /**
- * @param {{key: string, ruledOrigins: string[]}} settings `key` names both the binding and the probe.
+ * @param {{binding: string, handle: string, ruledOrigins: string[]}} settings
  */
-export function install({ key, ruledOrigins }) {
+export function install({ binding, handle, ruledOrigins }) {
   // A blank document may be about to be replaced, and the browser kills a renderer whose `modelContext` connects
   // just then. The service has those that stay blank list their tools.
   const late =
     document.URL !== "about:blank" && (document.readyState !== "loading" || document.documentElement !== null);
   /** @param {boolean} missedSome Whether tools may have come while no service was listening. */
   const hello = (missedSome) => greet({ late: missedSome, closed: isAnyClosed() });
-  const lookAgain = () => void (look() && hello(false));
+  const lookAgain = () => void attempt(() => look() && hello(false));
+  let hasService = takeBinding(binding);
 
-  /** @type {Record<string, (order: Foreign) => unknown>} */
-  const orders = {
+  /** @type {Record<string, (argument: Foreign) => unknown>} */
+  const commands = {
     gate: (gate) => (setGate(gate), armForms()),
     acknowledge,
+    nameFields,
     release: ({ hold, verdict }) => release(hold, verdict),
-    run: runTool,
-    cancel: cancelTool,
+    runPolyfilled,
+    runNative,
+    cancel: cancelCall,
     look: lookAgain,
-    detach() {
-      abandonAll();
-      setGate({ closed: false, except: [] });
-      dropBinding();
-    },
+    list: listNative,
+    survey: () => (lookAgain(), survey()),
+    detach: () => (abandonAll(), liftGate(), dropBinding()),
   };
-  const probe = Object.freeze({
+  const probe = freeze({
     /** @param {string} json */
     obey(json) {
-      for (const [order, value] of Object.entries(parse(json))) orders[order](value);
+      const command = parse(json);
+      const { 0: name } = keys(command);
+      return commands[name](command[name]);
     },
     /** A service has attached to a frame that has the probe already, or the frame is back from the cache. */
     reconnect() {
-      takeBinding(key);
-      look();
+      takeBinding(binding);
+      hasService = true;
+      attempt(look);
       hello(true);
       reportRegistered();
       reportHolds();
     },
     adoptForm,
-    /** @param {Foreign} node @param {string} issue */
-    reportIssue(node, issue) {
-      const form = node instanceof HTMLFormElement ? node : node.form;
-      /** @param {string} name */
-      const attribute = (name) => (form ? Element.prototype.getAttribute.call(form, name) : null);
-      // A script sets a form's attributes one at a time, and the browser complains in between.
-      if (issue.startsWith("MissingTool") && attribute("toolname") && attribute("tooldescription")) return;
-      const field = node === form ? null : node.name || node.cloneNode().outerHTML;
-      send("formIssue", { issue, tool: attribute("toolname"), form: attribute("id") ?? attribute("action"), field });
-    },
+    auditListeners,
+    describeError,
+    reportIssue,
   });
-  defineProperty(window, Symbol.for(key), { value: probe });
+  define(window, handle, { value: probe });
 
-  takeBinding(key);
   // The service alone decides what a rule means here; until it has, a frame that may be under one waits.
-  const hasOwnRule =
-    origin === "null" || origin.startsWith("file:") ? ruledOrigins.length > 0 : ruledOrigins.includes(origin);
-  if (hasOwnRule) setGate({ closed: true, except: [] });
-  look();
+  const { origin } = window;
+  const isUnkeyed = typeof origin !== "string" || origin === "null" || /^file:/.test(origin);
+  if (isUnkeyed ? ruledOrigins.length > 0 : includes(ruledOrigins, origin)) setGate({ closed: true, except: [] });
+  attempt(look);
   armForms();
   hello(late);
-  watchForPolyfills(lookAgain);
 
-  /** @param {PageTransitionEvent} event */
-  const onShown = ({ persisted }) => {
+  listenFirst(window, "pageshow", ({ persisted }) => {
+    if (!persisted) return;
     // A live service has given a restored page its binding by now, but may not have reached a cross-site frame.
-    if (!persisted || !(takeBinding(key) || window !== top)) return;
-    doubtGate();
+    // With no service, coming back from the cache lifts the gate, as loading the page anew would.
+    hasService = takeBinding(binding);
+    if (!hasService && window === window.top && !isAnyClosed()) return;
+    doubtGate(() => (hasService ||= takeBinding(binding)));
     armForms();
-  };
-  addEventListener("pageshow", onShown, true);
-  addEventListener("freeze", () => send("frozen", { frozen: true }), true);
-  addEventListener("resume", () => send("frozen", { frozen: false }), true);
+  });
+  listenFirst(window, "freeze", () => send("frozen", { frozen: true }));
+  listenFirst(window, "resume", () => send("frozen", { frozen: false }));
+  listenFirst(window, "visibilitychange", () => send("hidden", { hidden: isHidden() }));
+  listenFirst(document, "error", reportFailedScript);
+  attempt(() => watchForPolyfills(lookAgain));
 }
 
 /**
@@ -89,24 +96,25 @@ export function install({ key, ruledOrigins }) {
  * @param {() => void} lookAgain
  */
 function watchForPolyfills(lookAgain) {
-  const owners = [document, navigator, Document.prototype, Navigator.prototype];
-  /** @type {Parameters<typeof intercept>[2]} */
-  const defineAndLook = (define, self, args) => {
-    const result = apply(define, self, args);
-    if (owners.includes(args[0]) && (args[1] === "modelContext" || args[1]?.modelContext)) lookAgain();
+  /** @type {import("./hooks.js").Around} */
+  const defineAndLook = (original, self, args) => {
+    const result = apply(original, self, args);
+    const { 0: owner, 1: key } = args;
+    const isOwner = owner === document || owner === navigator || owner === DOCUMENT || owner === NAVIGATOR;
+    if (isOwner && (key === "modelContext" || key?.modelContext)) lookAgain();
     return result;
   };
   intercept(Object, "defineProperty", defineAndLook);
   intercept(Object, "defineProperties", defineAndLook);
   intercept(Reflect, "defineProperty", defineAndLook);
 
-  document.addEventListener("load", lookAgain, true);
-  addEventListener("DOMContentLoaded", lookAgain, true);
-  if (native || !isSecureContext) return;
-  addEventListener("load", () => LATE_LOOKS_MS.forEach((delay) => startTimer(lookAgain, delay)), true);
+  listenFirst(document, "load", lookAgain);
+  listenFirst(window, "DOMContentLoaded", lookAgain);
+  if (native || !window.isSecureContext) return;
+  listenFirst(window, "load", () => each(LATE_LOOKS_MS, (delay) => startTimer(lookAgain, delay)));
   if (document.readyState !== "loading") return;
   // Its records are delivered between one script and the next.
   const parsing = new MutationObserver(lookAgain);
   parsing.observe(document, { childList: true, subtree: true });
-  addEventListener("DOMContentLoaded", () => parsing.disconnect(), true);
+  listenFirst(window, "DOMContentLoaded", () => parsing.disconnect());
 }

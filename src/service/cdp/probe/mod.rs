@@ -10,19 +10,26 @@ use crate::api::{CallError, SourceLine};
 use crate::service::gate::Gate;
 
 /// The address of the probe in stack traces.
-const URL: &str = "webmcp-inspector://probe";
+pub const URL: &str = "webmcp-inspector://probe";
 
-const MODULES: [&str; 11] = [
+const MODULES: [&str; 18] = [
+    include_str!("builtins.js"),
+    include_str!("collections.js"),
     include_str!("channel.js"),
+    include_str!("hooks.js"),
+    include_str!("values.js"),
     include_str!("gate.js"),
     include_str!("registration.js"),
-    include_str!("conversion.js"),
     include_str!("tracking.js"),
+    include_str!("roots.js"),
     include_str!("fields.js"),
     include_str!("fill.js"),
+    include_str!("replay.js"),
     include_str!("forms.js"),
     include_str!("listing.js"),
     include_str!("contexts.js"),
+    include_str!("running.js"),
+    include_str!("facts.js"),
     include_str!("main.js"),
 ];
 
@@ -37,7 +44,7 @@ static BUNDLE: LazyLock<String> = LazyLock::new(|| {
 /// Each data folder has a probe of its own, which its next service takes over and no other disturbs.
 #[derive(Clone)]
 pub struct Probe {
-    /// The name of the binding, and of the symbol under which the probe is found.
+    /// The name of the binding.
     pub key: String,
 }
 
@@ -47,19 +54,21 @@ impl Probe {
         Self { key: format!("webmcpInspector{}", &fingerprint[..3]) }
     }
 
+    /// A property, as a symbol could be reached only through a global that the page may have replaced.
     pub fn handle(&self) -> String {
-        format!("window[Symbol.for('{}')]", self.key)
+        format!("window.__{}", self.key)
     }
 
     pub fn source(&self, ruled_origins: &[String]) -> String {
         let (probe, bundle) = (self.handle(), &*BUNDLE);
-        let settings = json!({ "key": self.key, "ruledOrigins": ruled_origins });
+        let settings =
+            json!({ "binding": self.key, "handle": format!("__{}", self.key), "ruledOrigins": ruled_origins });
         let install = format!("(function () {{ 'use strict';\n{bundle}\ninstall({settings}); }})()");
         format!("{probe} ? {probe}.reconnect() : {install};\n//# sourceURL={URL}")
     }
 
-    pub fn expression(&self, order: &ProbeCommand) -> String {
-        let json = serde_json::to_string(order).expect("orders are plain data");
+    pub fn expression(&self, command: &ProbeCommand) -> String {
+        let json = serde_json::to_string(command).expect("commands are plain data");
         format!("{}.obey({})", self.handle(), Value::String(json))
     }
 }
@@ -70,9 +79,13 @@ pub enum ProbeCommand<'a> {
     Gate(&'a Gate),
     Acknowledge(u64),
     Release { hold: u64, verdict: &'a Release },
-    Run { call: &'a str, tool: &'a str, input: &'a Value },
+    NameFields { hold: u64, names: &'a [String] },
+    RunPolyfilled { call: &'a str, tool: &'a str, input: &'a Value },
+    RunNative { call: &'a str, tool: &'a str, input: &'a Value },
     Cancel(&'a str),
     Look(()),
+    List(()),
+    Survey(()),
     Detach(()),
 }
 
@@ -87,38 +100,120 @@ pub enum Release {
 
 /// The page can forge these, so they never name an origin or a frame.
 #[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Message {
     Hello(Facts),
     Registered(Details),
-    Unregistered { name: String },
-    Rejected { name: String, error: String, stack: Option<String> },
-    Listed { tools: Vec<ListedTool> },
-    Form { name: String, title: Option<String> },
+    Unregistered {
+        name: String,
+    },
+    Rejected {
+        name: String,
+        error: String,
+        stack: Option<String>,
+    },
+    Listed {
+        tools: Vec<ListedTool>,
+    },
+    Form {
+        name: String,
+        #[serde(flatten)]
+        details: FormDetails,
+        in_shadow_root: bool,
+    },
+    /// The forms whose fill a listener of the page's hears before the gate does.
+    ExposedForms {
+        names: Vec<String>,
+    },
+    /// A step of the form gate has thrown.
+    FormFault {},
+    /// A call of ours is about to go through the page's `executeTool`, with this input.
+    Starting {
+        call: String,
+        tool: String,
+        input: String,
+    },
+    /// That `executeTool` has failed, perhaps before the browser took the call.
+    Refused {
+        call: String,
+        error: String,
+    },
+    /// How many promises given to `waitForToolsUntil` are pending.
+    Promised {
+        count: usize,
+    },
+    Survey(Survey),
+    ScriptFailed {
+        url: String,
+    },
+    Hidden {
+        hidden: bool,
+    },
     FormIssue(FormIssue),
-    Invoked { call: String, tool: String, input: String, definition: Option<Box<ListedTool>> },
-    Responded { call: String, output: Option<String>, error: Option<CallError>, canceled: Option<bool> },
-    Returned { tool: String, kind: Returned },
-    Hold { hold: u64, tool: String, call: Option<String> },
-    Frozen { frozen: bool },
+    Invoked {
+        call: String,
+        tool: String,
+        input: String,
+        definition: Option<Box<ListedTool>>,
+    },
+    Responded {
+        call: String,
+        output: Option<String>,
+        error: Option<CallError>,
+        canceled: Option<bool>,
+    },
+    Returned {
+        tool: String,
+        kind: Returned,
+    },
+    Hold {
+        hold: u64,
+        tool: String,
+        call: Option<String>,
+    },
+    Frozen {
+        frozen: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Facts {
     pub native: bool,
     pub polyfill: bool,
+    /// Its polyfill is only on `navigator`.
+    pub old_polyfill: bool,
     pub secure: bool,
     /// By the permissions policy.
     pub allowed: bool,
-    /// In an origin-keyed agent cluster.
-    pub keyed: bool,
+    /// Its tab is in the background.
+    pub hidden: bool,
     /// Scripts may have run while no service was listening.
     pub late: bool,
     /// Its gate holds some calls.
     pub closed: bool,
     /// A list of tools follows.
     pub listing: bool,
+}
+
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Survey {
+    /// The HTTP status of the document.
+    pub status: Option<u16>,
+    /// What the browser's error page says, such as `ERR_CONNECTION_REFUSED`.
+    pub net_error: Option<String>,
+    /// The `toolname` of each form; none for one that has no description.
+    pub form_names: Vec<Option<String>>,
+    pub needs_origin_keying: bool,
+}
+
+/// What the browser leaves out of a form.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct FormDetails {
+    pub title: Option<String>,
+    pub secret_fields: Vec<String>,
 }
 
 /// What the browser leaves out of a registration. The probe has these only for a tool that it gates.
@@ -128,8 +223,10 @@ pub struct Details {
     pub name: String,
     pub title: Option<String>,
     pub annotations: Map<String, Value>,
-    /// JSON text, as is `odd_schema`: an input schema that is not an object.
+    /// JSON text, as are the next two. It is given only if it has letters beyond ASCII.
+    pub input_schema: Option<String>,
     pub output_schema: Option<String>,
+    /// An input schema that is not an object.
     pub odd_schema: Option<String>,
     pub exposed_to: Vec<String>,
     pub stack: Option<String>,
@@ -145,7 +242,7 @@ pub struct ListedTool {
     pub output_schema: Value,
     pub annotations: Map<String, Value>,
     pub polyfilled: bool,
-    pub form: bool,
+    pub form: Option<FormDetails>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]

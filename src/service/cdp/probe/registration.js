@@ -1,116 +1,128 @@
 // Watches `registerTool`, native or polyfilled, and swaps each tool's `execute` for a gated one.
 
-import { apply, dataOf, describeError, getOwnPropertyDescriptor, intercept, send } from "./channel.js";
+import { Error, Proxy, Reflect, apply, attempt, dataOf, define, descriptorOf, getPrototypeOf } from "./builtins.js";
+import { isArray, isObject, keys, stringify } from "./builtins.js";
+import { send } from "./channel.js";
+import { dictionary, each, filter, plainCopy, valuesOf, withFirst } from "./collections.js";
+import { intercept, onOutcome, wrap } from "./hooks.js";
+import { describeError } from "./values.js";
+
+/**
+ * Stands in for `execute`.
+ * @typedef {(tool: string, execute: (args: Foreign[]) => unknown, args: Foreign[]) => unknown} AroundExecute
+ */
+
+const TOOL_FIELDS = ["name", "title", "description", "inputSchema", "outputSchema", "annotations", "execute"];
 
 /**
  * What the browser does not report of each tool whose `execute` is ours.
- * @type {Map<string, object>}
+ * @type {Record<string, object>}
  */
-const registered = new Map();
+const registered = dictionary();
 /** A polyfill may register through another polyfill, or through the browser. Only the page's own call is reported. */
 let registering = false;
 
 export function reportRegistered() {
-  for (const details of registered.values()) send("registered", details);
+  each(valuesOf(registered), (details) => send("registered", details));
 }
 
 /**
  * @param {Foreign} context A `modelContext`, or its prototype.
- * @param {(tool: string, run: (args: Foreign[]) => unknown, args: Foreign[]) => unknown} around Stands in for `execute`.
- * @param {() => void} [changed] Given for a polyfill, whose changes the browser does not see.
+ * @param {{polyfilled: boolean, around: AroundExecute, relist: () => void}} hooks
  */
-export function watchRegistrations(context, around, changed) {
+export function watchRegistrations(context, { polyfilled, around, relist }) {
   intercept(context, "registerTool", (registerTool, self, args) => {
-    const [tool, options] = args;
-    /** @type {Record<PropertyKey, Foreign>} */
-    const read = { __proto__: null };
-    const passed = Object(tool) === tool ? [standIn(tool, read, around), ...args.slice(1)] : args;
+    const { 0: tool, 1: options } = args;
+    const read = dictionary();
+    const gated = isObject(tool) ? attempt(() => standIn(tool, read, around)) : undefined;
+    const passed = gated ? withFirst(args, gated) : args;
     if (registering) return apply(registerTool, self, passed);
 
-    const site = new Error();
-    const nameOf = () => (typeof read.name === "string" ? read.name : String(dataOf(tool, "name") ?? ""));
-    /** @param {unknown} error */
-    const reportRejection = (error) => {
-      if (dataOf(options, "signal")?.aborted) return;
-      send("rejected", { name: nameOf(), error: describeError(error).message, stack: site.stack });
+    const site = attempt(() => new Error());
+    const nameOf = () => (typeof read.name === "string" ? read.name : `${dataOf(tool, "name") ?? ""}`);
+    /** @type {(() => void) | undefined} */
+    let undo;
+    const announce = () => {
+      const inputSchema = attempt(() => schemaText(read.inputSchema) ?? "");
+      const name = nameOf();
+      const stack = polyfilled ? attempt(() => site?.stack) : undefined;
+      // Chromium leaves out a schema with Latin-1 letters. One that only the page's code can read must be listed.
+      const lost = inputSchema && /[^\0-\x7f]/.test(inputSchema) ? inputSchema : undefined;
+      if (gated) undo = recordDetails(name, { name, ...detailsOf(tool, options, read), inputSchema: lost, stack });
+      if (polyfilled || inputSchema === undefined) relist();
+      if (polyfilled) dataOf(options, "signal")?.addEventListener?.("abort", relist);
     };
-    let result;
-    registering = true;
-    try {
-      result = apply(registerTool, self, passed);
-    } catch (error) {
-      reportRejection(error);
-      throw error;
-    } finally {
-      registering = false;
-    }
-
-    const name = nameOf();
-    const previous = registered.get(name);
-    const details = { name, ...detailsOf(tool, options, read), stack: changed && site.stack };
-    registered.set(name, details);
-    send("registered", details);
-    if (changed) {
-      changed();
-      dataOf(options, "signal")?.addEventListener?.("abort", changed);
-    }
-    if (!(result instanceof Promise)) return result;
-    // The page gets a promise of its own, so that a rejection which it ignores is still reported as unhandled.
-    return result.then(
-      (value) => (changed?.(), value),
-      (error) => {
-        reportRejection(error);
-        if (registered.get(name) === details) undo(name, previous);
-        throw error;
-      },
-    );
+    const register = () => {
+      registering = true;
+      try {
+        const result = apply(registerTool, self, passed);
+        attempt(announce);
+        return result;
+      } finally {
+        registering = false;
+      }
+    };
+    return onOutcome(register, (failed, error) => {
+      if (!failed) return polyfilled && relist();
+      undo?.();
+      if (dataOf(options, "signal")?.aborted) return;
+      send("rejected", { name: nameOf(), error: describeError(error).message, stack: attempt(() => site?.stack) });
+    });
   });
 }
 
 /**
+ * Returns the way to take it back. A rejected duplicate gives the name back to the tool that holds it.
  * @param {string} name
- * @param {object} [previous] The tool that holds this name, if the rejected one was a duplicate.
+ * @param {object} details
  */
-function undo(name, previous) {
-  if (previous) registered.set(name, previous);
-  else registered.delete(name);
-  send(previous ? "registered" : "unregistered", previous ?? { name });
+function recordDetails(name, details) {
+  const previous = registered[name];
+  registered[name] = details;
+  send("registered", details);
+  return () => {
+    if (registered[name] !== details) return;
+    if (previous) registered[name] = previous;
+    else delete registered[name];
+    send(previous ? "registered" : "unregistered", previous ?? { name });
+  };
 }
 
 /**
  * The tool as `registerTool` gets it. Each read goes to the page's object, once and in the reader's own order.
  * @param {Foreign} tool
  * @param {Record<PropertyKey, Foreign>} read Collects the values read.
- * @param {Parameters<typeof watchRegistrations>[1]} around
+ * @param {AroundExecute} around
  */
 function standIn(tool, read, around) {
   /** @param {PropertyKey} key @param {Foreign} value */
   const swap = (key, value) => {
     read[key] = value;
     if (key !== "execute" || typeof value !== "function") return value;
-    return new Proxy(value, {
-      apply: (execute, self, args) =>
-        around(String(read.name), (given) => apply(execute, self === proxy ? tool : self, given), args),
-    });
+    return wrap(value, (execute, self, args) =>
+      around(`${read.name}`, (given) => apply(execute, self === gated ? tool : self, given), args),
+    );
+  };
+  /** @type {ProxyHandler<object> & {__proto__: null}} */
+  const forwarding = {
+    __proto__: null,
+    get: (_, key) => swap(key, tool[key]),
+    set: (_, key, value) => attempt(() => ((tool[key] = value), true)) ?? false,
+    has: (_, key) => key in tool,
+    ownKeys: () => attempt(() => Reflect.ownKeys(tool)) ?? keys(tool),
+    getPrototypeOf: () => getPrototypeOf(tool),
+    getOwnPropertyDescriptor(_, key) {
+      const descriptor = descriptorOf(tool, key);
+      if (descriptor && "value" in descriptor) descriptor.value = swap(key, descriptor.value);
+      if (descriptor) descriptor.configurable = true;
+      return descriptor;
+    },
   };
   // The target is a blank, as a proxy of a frozen tool could not give another `execute`.
   /** @type {object} */
-  const proxy = new Proxy(
-    {},
-    {
-      get: (_, key) => swap(key, tool[key]),
-      set: (_, key, value) => Reflect.set(tool, key, value),
-      has: (_, key) => key in tool,
-      ownKeys: () => Reflect.ownKeys(tool),
-      getPrototypeOf: () => Reflect.getPrototypeOf(tool),
-      getOwnPropertyDescriptor(_, key) {
-        const descriptor = getOwnPropertyDescriptor(tool, key);
-        if (descriptor && "value" in descriptor) descriptor.value = swap(key, descriptor.value);
-        return descriptor && { ...descriptor, configurable: true };
-      },
-    },
-  );
-  return proxy;
+  const gated = Proxy ? new Proxy({}, forwarding) : {};
+  if (!Proxy) each(TOOL_FIELDS, (key) => define(gated, key, { get: () => swap(key, tool[key]), enumerable: true }));
+  return gated;
 }
 
 /**
@@ -121,23 +133,26 @@ function standIn(tool, read, around) {
 function detailsOf(tool, options, read) {
   const { title, annotations, inputSchema } = read;
   const exposedTo = dataOf(options, "exposedTo");
-  const hints = Object.keys(Object(annotations)).map((key) => [key, dataOf(annotations, key)]);
+  const hints = dictionary();
+  each(isObject(annotations) ? keys(annotations) : [], (key) => {
+    const value = dataOf(annotations, key);
+    if (typeof value === "boolean" || typeof value === "string" || typeof value === "number") hints[key] = value;
+  });
+  const isOdd = typeof inputSchema !== "object" || isArray(inputSchema);
   return {
     title: typeof title === "string" ? title : undefined,
-    annotations: Object.fromEntries(
-      hints.filter(([, value]) => ["boolean", "string", "number"].includes(typeof value)),
-    ),
-    outputSchema: jsonOrNothing(read.outputSchema ?? dataOf(tool, "outputSchema")),
-    oddSchema: typeof inputSchema !== "object" || Array.isArray(inputSchema) ? jsonOrNothing(inputSchema) : undefined,
-    exposedTo: Array.isArray(exposedTo) ? exposedTo.filter((origin) => typeof origin === "string") : undefined,
+    annotations: hints,
+    outputSchema: attempt(() => stringify(read.outputSchema ?? dataOf(tool, "outputSchema"))),
+    oddSchema: isOdd ? attempt(() => stringify(inputSchema)) : undefined,
+    exposedTo: isArray(exposedTo) ? filter(exposedTo, (origin) => typeof origin === "string") : undefined,
   };
 }
 
-/** @param {unknown} value */
-function jsonOrNothing(value) {
-  try {
-    return JSON.stringify(value);
-  } catch {
-    return undefined;
-  }
+/**
+ * A schema's JSON, read without running the page's code. Throws if that cannot be done.
+ * @param {Foreign} schema
+ */
+function schemaText(schema) {
+  if (isObject(schema) && "toJSON" in schema) throw schema;
+  return stringify(plainCopy(schema));
 }

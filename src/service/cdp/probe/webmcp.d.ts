@@ -26,6 +26,8 @@ interface Gate {
 }
 
 type Verdict =
-  { is: "run"; input?: object | null } | { is: "result"; output: unknown } | { is: "error"; message: string };
+  | { is: "run"; input?: object | null; fields?: string[] }
+  | { is: "result"; output: unknown }
+  | { is: "error"; message: string };
 
 type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;

@@ -1,0 +1,67 @@
+//! A page's console messages and uncaught errors.
+
+use super::document::{ScriptError, note};
+use super::messages::{MAX_NOTE_CHARS, short_source};
+use super::tools::source_line;
+use super::{Command, Model};
+use crate::api::PageEvent;
+use crate::service::cdp::probe;
+use crate::service::cdp::protocol::{CallFrame, Exception, RemoteObject};
+use crate::text::clip;
+
+/// The browser keeps the objects of messages alive for us, so we let go of them after this many.
+const MESSAGES_PER_RELEASE: u32 = 32;
+
+impl Model {
+    pub(super) fn log(&mut self, session: &str, level: String, args: &[RemoteObject]) -> Option<()> {
+        if args.iter().any(|arg| arg.object_id.is_some()) {
+            self.count_kept_objects(session);
+        }
+        let text = args.iter().map(RemoteObject::text).collect::<Vec<_>>().join(" ");
+        self.happened(session, None, PageEvent::Console { level, text })
+    }
+
+    pub(super) fn log_uncaught(&mut self, session: &str, details: Exception) -> Option<()> {
+        self.count_kept_objects(session);
+        let Exception { exception_id, text, url, line_number, column_number, exception, stack_trace, .. } = details;
+        let thrown = exception.map_or(String::new(), |thrown| match &thrown.description {
+            Some(description) if thrown.preview["subtype"] == "error" => probe::without_our_frames(description),
+            _ => thrown.text(),
+        });
+        let text = format!("{text} {thrown}");
+
+        let frame = self.sessions.get(session)?.contexts.get(&details.execution_context_id);
+        if let Some(frame) = frame.cloned() {
+            let top = stack_trace.call_frames.into_iter().find(|frame| !probe::is_ours(&frame.url));
+            let place = top.unwrap_or(CallFrame { function_name: String::new(), url, line_number, column_number });
+            let source = Some(source_line(place)).filter(|source| !source.url.is_empty());
+            let message = text.split("\n    at ").next().unwrap_or_default();
+            self.note_script_error(&frame, ScriptError { id: Some(exception_id), text: message.into(), source });
+        }
+        self.happened(session, None, PageEvent::Console { level: "error".into(), text })
+    }
+
+    /// An error that comes once the page's tools are in use says nothing of their registration.
+    pub(super) fn note_script_error(&mut self, frame: &str, mut error: ScriptError) -> Option<()> {
+        let document = &mut self.frames.get_mut(frame)?.document;
+        (error.text, error.source) = (clip(&error.text, MAX_NOTE_CHARS).into(), short_source(error.source));
+        let is_new = !document.errors.iter().any(|seen| (&seen.text, &seen.source) == (&error.text, &error.source));
+        // The first errors are the ones that explain the rest.
+        (is_new && !document.invocations.any_seen && document.errors.len() < 5).then_some(())?;
+        note(&mut document.errors, error);
+        self.changed()
+    }
+
+    pub(super) fn revoke_uncaught(&mut self, session: &str, exception: i64) -> Option<()> {
+        for frame in self.frames.values_mut().filter(|frame| frame.session == session) {
+            frame.document.errors.retain(|error| error.id != Some(exception));
+        }
+        Some(())
+    }
+
+    fn count_kept_objects(&mut self, id: &str) -> Option<()> {
+        let session = self.sessions.get_mut(id)?;
+        session.console_messages = (session.console_messages + 1) % MESSAGES_PER_RELEASE;
+        (session.console_messages == 0).then(|| self.send(id, Command::ReleaseConsole))
+    }
+}
