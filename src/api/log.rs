@@ -50,6 +50,9 @@ pub struct CallRow {
     pub navigated: bool,
     pub awaits_person: bool,
     pub imported: bool,
+    pub edited: bool,
+    pub made_up: bool,
+    pub inferred: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]

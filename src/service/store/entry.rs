@@ -19,9 +19,15 @@ pub enum Mark {
     Imported = 8,
     Replay = 16,
     Cut = 32,
+    Edited = 64,
+    MadeUp = 128,
+    Inferred = 256,
 }
 
 impl Mark {
+    /// The user had a hand in these calls, so they say nothing about a tool or its callers.
+    pub const ALTERED_BY_USER: i64 = Self::Edited as i64 | Self::MadeUp as i64;
+
     pub fn is_in(self, marks: i64) -> bool {
         marks & self as i64 != 0
     }
@@ -33,7 +39,10 @@ impl Mark {
             (Self::AwaitsPerson, call.awaits_person),
             (Self::Imported, call.imported),
             (Self::Replay, call.replay_of.is_some()),
-            (Self::Cut, call.cut.is_some()),
+            (Self::Cut, call.cut.is_some() || call.input_cut.is_some()),
+            (Self::Edited, call.is_edited()),
+            (Self::MadeUp, call.is_made_up()),
+            (Self::Inferred, call.inferred),
         ];
         marks.into_iter().filter(|(_, holds)| *holds).map(|(mark, _)| mark as i64).sum()
     }

@@ -37,13 +37,16 @@ pub const STATUSES: [(&str, &str); 8] = [
     ("asking", "Waits for your answer"),
 ];
 
-pub const MARKS: [(&str, (Mark, &str)); 6] = [
+pub const MARKS: [(&str, (Mark, &str)); 9] = [
     ("broke-schema", (Mark::BrokeSchema, "The input broke the schema")),
     ("navigated", (Mark::Navigated, "The page navigated")),
     ("waiting", (Mark::AwaitsPerson, "A form waits for a person")),
     ("imported", (Mark::Imported, "Came from a report")),
     ("replay", (Mark::Replay, "Repeats another call")),
     ("cut", (Mark::Cut, "Stored only in part")),
+    ("edited", (Mark::Edited, "You changed its input in an ask")),
+    ("made-up", (Mark::MadeUp, "You answered in the tool's place")),
+    ("inferred", (Mark::Inferred, "Never answered; its page navigated")),
 ];
 
 #[derive(Clone, Debug, PartialEq)]

@@ -42,7 +42,7 @@ pub use self::entry::Brief;
 use self::ids::IdCounter;
 use self::queue::Queue;
 use self::spare::SpareSpace;
-use crate::api::{Call, CallId, Error, LogHealth, Result};
+use crate::api::{Call, CallId, CallStatus, Error, LogHealth, Result};
 use crate::home::Home;
 
 #[derive(Clone)]
@@ -149,13 +149,16 @@ impl Store {
         for ids in import::unfinished(&mut connection).await? {
             tokio::spawn(self.clone().roll_back_import(ids));
         }
-        Ok(())
+        self.database()?.writer.lock().await.update_outdated().await
     }
 
     fn requeue(&self, mut call: Call) {
-        if !call.status.is_settled() {
-            entry::mark_lost(&mut call, "The service ended before this call settled, so its outcome is unknown.");
-        }
+        let unsettled = match call.status {
+            CallStatus::Asking => Some("The service ended while this call waited for an answer. It did not run."),
+            CallStatus::Running => Some("The service ended before this call settled, so its outcome is unknown."),
+            _ => None,
+        };
+        unsettled.inspect(|reason| entry::mark_lost(&mut call, reason));
         self.record(Arc::new(call));
     }
 

@@ -78,6 +78,7 @@ impl Store {
     }
 
     /// The latest calls made here to an origin's tool under exactly this definition, newest first.
+    /// Those that the user altered, or whose outcome is inferred, are left out.
     pub async fn traffic(&self, origin: &str, definition: &Definition, limit: u32) -> Result<Vec<Sample>> {
         const TRAFFIC: &str = "SELECT latest.id, started, status, duration, marks, output_chars FROM (
                 SELECT id FROM calls INDEXED BY calls_by_series WHERE series IN (
@@ -86,7 +87,7 @@ impl Store {
                 ) ORDER BY id DESC LIMIT ?
             ) AS latest CROSS JOIN calls USING (id) CROSS JOIN series ON series.id = calls.series ORDER BY 1 DESC";
         let query = sqlx::query(TRAFFIC).bind(origin).bind(&definition.name).bind(cache::digest(definition));
-        let query = query.bind(Mark::Imported as i64).bind(limit);
+        let query = query.bind(Mark::Imported as i64 | Mark::Inferred as i64 | Mark::ALTERED_BY_USER).bind(limit);
         self.run(async move |store| query.fetch_all(&mut *store.snapshot().await?).await?.iter().map(sample).collect())
             .await
     }
@@ -234,6 +235,9 @@ fn call_row(row: &SqliteRow) -> Result<CallRow, Fault> {
         navigated: Mark::Navigated.is_in(marks),
         awaits_person: Mark::AwaitsPerson.is_in(marks),
         imported: Mark::Imported.is_in(marks),
+        edited: Mark::Edited.is_in(marks),
+        made_up: Mark::MadeUp.is_in(marks),
+        inferred: Mark::Inferred.is_in(marks),
     })
 }
 

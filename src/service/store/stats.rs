@@ -91,7 +91,7 @@ fn tool_stats(
     let stamp = |index| axis.time(index).to_rfc3339_opts(SecondsFormat::Secs, true);
     let span = |index| {
         let filter = format!(
-            "origin:{} tool:{} since:{} until:{}",
+            "origin:{} tool:{} since:{} until:{} -is:edited,made-up",
             quote(&origin),
             quote(&tool),
             stamp(index),

@@ -7,8 +7,9 @@ use sqlx::{Connection, QueryBuilder, SqliteConnection};
 
 use super::cache::RowCache;
 use super::database::Fault;
-use super::entry::{self, Entry};
+use super::entry::{self, Entry, Mark};
 use super::rate_limit::{RateLimits, previews_of};
+use super::read;
 use crate::api::{Call, CallId};
 use crate::report::Timings;
 
@@ -56,6 +57,25 @@ impl Writer {
             self.cache = RowCache::default();
         }
         done
+    }
+
+    /// Finishes a migration, by storing the calls that it listed again.
+    pub async fn update_outdated(&mut self) -> Result<(), Fault> {
+        let ids: Vec<CallId> =
+            sqlx::query_scalar("SELECT id FROM outdated_calls").fetch_all(self.connection()?).await?;
+        if ids.is_empty() {
+            return Ok(());
+        }
+        self.transaction(async |connection, cache| {
+            for id in ids {
+                let Some(call) = read::intact_call(connection, id).await? else { continue };
+                remove(connection, &[id]).await?;
+                insert(connection, cache, vec![Entry::new(&call, entry::body(&call))]).await?;
+            }
+            sqlx::query("DELETE FROM outdated_calls").execute(connection).await?;
+            Ok(())
+        })
+        .await
     }
 
     /// Stores calls, replacing their earlier states.
@@ -134,6 +154,6 @@ pub async fn remove(connection: &mut SqliteConnection, ids: &[CallId]) -> Result
 }
 
 async fn tally(connection: &mut SqliteConnection, ids: &str, sign: i64) -> Result<(), Fault> {
-    sqlx::query(include_str!("tally.sql")).bind(ids).bind(sign).execute(connection).await?;
+    sqlx::query(include_str!("tally.sql")).bind(ids).bind(sign).bind(Mark::ALTERED_BY_USER).execute(connection).await?;
     Ok(())
 }

@@ -2,9 +2,10 @@ mod full_disk;
 
 use serde_json::{Value, json};
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
+use webmcp::api::{ClientKind, Run};
 
 use crate::live::Shop;
-use crate::support::{Inspector, Outcome, eventually, wait_for};
+use crate::support::{Inspector, Outcome, Person, eventually, wait_for};
 use crate::{count, many_calls, sample_calls, stop, with_calls, write_lines};
 
 async fn connect(inspector: &Inspector) -> SqliteConnection {
@@ -19,7 +20,7 @@ fn health(inspector: &Inspector) -> Value {
 #[tokio::test]
 async fn an_unusable_log_is_explained_left_untouched_and_stops_neither_calls_nor_rules() {
     let shop = Shop::open();
-    for cause in ["is read-only", "is damaged", "has format 2"] {
+    for cause in ["is read-only", "is damaged", "has format 99"] {
         let inspector = with_calls(&sample_calls());
         inspector.json(&["rule", "set", &shop.origin(), "deny", "--tool", "login"]);
         stop(&inspector);
@@ -37,7 +38,7 @@ async fn an_unusable_log_is_explained_left_untouched_and_stops_neither_calls_nor
             }
             _ => {
                 let mut connection = connect(&inspector).await;
-                sqlx::query("PRAGMA user_version = 2").execute(&mut connection).await.unwrap();
+                sqlx::query("PRAGMA user_version = 99").execute(&mut connection).await.unwrap();
                 connection.close().await.unwrap();
             }
         }
@@ -128,6 +129,29 @@ async fn calls_that_wait_for_a_locked_log_outlast_the_service() {
     inspector.json(&["forget", "--all"]);
     stop(&inspector);
     assert_eq!(count(&inspector, ""), 0);
+}
+
+#[test]
+fn killing_the_service_reuses_no_id_and_loses_no_call_that_the_cli_printed() {
+    let (shop, inspector) = (Shop::open(), Inspector::new());
+    let mut agents_ids = Vec::new();
+    for _ in 0..4 {
+        shop.attach(&inspector);
+        let pid = inspector.json(&["status"])["pid"].as_i64().unwrap();
+        let printed = inspector.json(&["call", "echo", "{}"]);
+        // An MCP client's reply does not wait for the commit.
+        let agent = Person::of_kind(&inspector, ClientKind::Mcp);
+        let run = Run { tool: "echo".into(), input: json!({}), ..Run::default() };
+        let unstored = agent.send(run).unwrap().id;
+        // Not through `status`, which would commit what is waiting.
+        assert!(std::process::Command::new("kill").args(["-9", &pid.to_string()]).status().unwrap().success());
+        std::fs::File::open(inspector.home().join("service.lock")).unwrap().lock().unwrap();
+
+        let id = printed["id"].as_i64().unwrap();
+        assert!(agents_ids.iter().all(|earlier| *earlier < id), "{id} after {agents_ids:?}");
+        assert_eq!(inspector.json(&["show", &id.to_string()]), printed);
+        agents_ids.push(unstored);
+    }
 }
 
 #[tokio::test]

@@ -141,7 +141,7 @@ export type CallRow = { id: number, startedAt: string, durationMs: number | null
 /**
  * The start of the output, or of the error's message.
  */
-resultPreview: string, brokeSchema: boolean, navigated: boolean, awaitsPerson: boolean, imported: boolean, };
+resultPreview: string, brokeSchema: boolean, navigated: boolean, awaitsPerson: boolean, imported: boolean, edited: boolean, madeUp: boolean, inferred: boolean, };
 
 export type CallStatus = "asking" | "running" | "ok" | "error" | "invalid" | "denied" | "canceled" | "lost";
 

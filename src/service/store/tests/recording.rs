@@ -12,7 +12,7 @@ async fn a_call_is_one_row_that_outlives_a_restart_and_is_lost_if_unsettled() {
 
     let store = open(&folder).await;
     assert_eq!(store.call(1).await.unwrap(), call);
-    assert_eq!(ids(&store, "status:lost").await, [2]);
+    assert_eq!(ids(&store, "status:lost \"did not run\"").await, [2]);
     assert_eq!(ids(&store, "running").await, [0; 0]);
     assert_eq!(store.health().await.calls, 2);
     assert_eq!(store.call(3).await.unwrap_err().code, ErrorCode::NotFound);
@@ -169,6 +169,36 @@ async fn traffic_is_this_machines_calls_under_one_definition() {
     assert_eq!(seen, [(4, 0, true), (1, 5, false)]);
     let stored = sqlx::query_scalar::<_, i64>("SELECT count(*) FROM definitions");
     assert_eq!(stored.fetch_one(&mut *store.snapshot().await.unwrap()).await.unwrap(), 2);
+}
+
+#[tokio::test]
+async fn altered_and_inferred_calls_are_marked_and_kept_out_of_figures_and_traffic() {
+    let (_folder, store) = fresh().await;
+    let definition = Arc::new(Definition { name: "echo".into(), ..Definition::default() });
+    for (verdict, original_input, inferred) in [
+        (Verdict::AllowedByUser, None, false),
+        (Verdict::AllowedByUser, Some(json!({ "n": 1 })), false),
+        (Verdict::AnsweredByUser, None, false),
+        (Verdict::AllowedByRule, None, true),
+    ] {
+        let decision = Some(Decision { verdict, original_input, waited_ms: None });
+        record(&store, |call| {
+            (call.decision, call.inferred, call.definition) = (decision, inferred, Some(definition.clone()))
+        });
+    }
+    let rows = store.rows(query("")).await.unwrap();
+    let marks: Vec<_> = rows.iter().map(|row| [row.edited, row.made_up, row.inferred].map(u8::from)).collect();
+    assert_eq!(marks, [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]);
+    assert_eq!(ids(&store, "is:edited,made-up,inferred").await, [2, 3, 4]);
+    let traffic = store.traffic("https://a.test", &definition, 10).await.unwrap();
+    assert_eq!(traffic.iter().map(|sample| sample.id).collect::<Vec<_>>(), [1]);
+
+    for forgotten in ["id:0", "is:edited,made-up"] {
+        forget(&store, forgotten).await.unwrap();
+        let stats = store.stats(Stats::default()).await.unwrap().remove(0);
+        let in_spans = futures::future::join_all(stats.plot.iter().map(|span| ids(&store, &span.filter))).await;
+        assert_eq!((stats.calls, in_spans.concat()), (2, vec![1, 4]));
+    }
 }
 
 #[tokio::test]
