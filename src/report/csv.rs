@@ -38,14 +38,15 @@ impl Csv {
     pub fn new(out: &mut dyn Write) -> io::Result<Self> {
         // Without a byte order mark, Excel does not read UTF-8.
         out.write_all("\u{feff}".as_bytes())?;
-        row(out, COLUMNS.iter().map(|(name, _)| *name).chain(["redactions"]).map(String::from))?;
+        row(out, COLUMNS.iter().map(|(name, _)| *name).chain(["redactions", "inferred"]).map(String::from))?;
         Ok(Self)
     }
 }
 
 impl Format for Csv {
     fn add(&mut self, out: &mut dyn Write, call: &Call, redactions: u64) -> io::Result<()> {
-        row(out, COLUMNS.iter().map(|(_, text)| cell(&text(call))).chain([redactions.to_string()]))
+        let last = [redactions.to_string(), call.inferred.to_string()];
+        row(out, COLUMNS.iter().map(|(_, text)| cell(&text(call))).chain(last))
     }
 
     fn finish(&mut self, _out: &mut dyn Write, _summary: &Summary) -> io::Result<()> {

@@ -6,7 +6,7 @@ use chrono::DateTime;
 use serde_json::{Value, json};
 
 use super::{Format, Summary};
-use crate::api::{Call, CallStatus, CutReason, Verdict};
+use crate::api::{Call, CallStatus};
 use crate::redact::REDACTED;
 
 /// Calls that followed each other in one page make one case, as each may depend on the one before.
@@ -22,8 +22,9 @@ impl Format for Evals {
     fn takes(&self, call: &Call) -> bool {
         call.status == CallStatus::Ok
             && call.input_problems.is_empty()
-            && call.cut.as_ref().is_none_or(|cut| cut.reason != CutReason::Rate)
-            && call.decision.as_ref().is_none_or(|decision| decision.verdict != Verdict::AnsweredByUser)
+            && call.has_whole_input()
+            && !call.is_made_up()
+            && !call.inferred
     }
 
     fn add(&mut self, out: &mut dyn Write, call: &Call, _redactions: u64) -> io::Result<()> {
@@ -41,7 +42,9 @@ impl Format for Evals {
             }
         }
         let mut step = json!({ "functionName": call.tool, "arguments": loosen(&call.input, &is_redacted) });
-        if !call.navigated && call.cut.is_none() && !call.output.is_null() {
+        // After a navigation, a list may be the next page's structured data: older logs do not mark it.
+        let is_tools_own = !(call.next_page_data || call.navigated && call.output.is_array());
+        if is_tools_own && call.cut.is_none() && !call.output.is_null() {
             step["result"] = loosen(&call.output, &|value| is_redacted(value) || differs_each_run(value));
         }
         write!(out, "{}", format!("\n{step:#}").replace('\n', "\n      "))

@@ -7,7 +7,7 @@ use super::text::{self, clip, duration};
 use super::{Format, Summary};
 use crate::api::{Call, CallId, CallStatus};
 use crate::hidden::visible;
-use crate::json::name_of;
+use crate::notes;
 
 const MAX_CALLS: usize = 25;
 const CALLS_BYTES: usize = 40_000;
@@ -62,7 +62,8 @@ impl Format for Markdown {
 }
 
 fn details(call: &Call) -> String {
-    let mut details = format!("\n## Call {}: {}, {}\n\n", call.id, code(&call.tool), name_of(call.status));
+    let mut details =
+        format!("\n## Call {}: {}, {}\n\n", call.id, code(&call.tool), notes::status(call.status, call.inferred));
     let started = text::time(call.started_at);
     let took = call.duration_ms.map(|took| format!(", for {}", duration(took))).unwrap_or_default();
     details += &format!("- {started}{took}, by {}\n", code(&text::caller(&call.caller)));

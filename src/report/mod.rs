@@ -74,6 +74,8 @@ impl<W: Write> Report<W> {
         // The filter may search for one of this call's secrets.
         let filter = &mut [&mut self.summary.filter];
         let redactions = self.redactor.as_mut().map_or(0, |redactor| redactor.call(&mut call, filter));
+        // An older log holds larger values than an import accepts, and redaction can make a value longer.
+        call.cut_to_limits();
         self.summary.add(&call, redactions);
         self.format.add(&mut self.out, &call, redactions)
     }

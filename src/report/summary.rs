@@ -32,6 +32,10 @@ pub struct Figures {
 impl Figures {
     fn add(&mut self, call: &Call) {
         self.calls += 1;
+        // What the user edited or answered says nothing about the tool.
+        if call.is_edited() || call.is_made_up() {
+            return;
+        }
         self.errors += u64::from(call.status == CallStatus::Error);
         if let Some(duration) = call.duration_ms {
             self.timings.add(duration);

@@ -101,6 +101,38 @@ fn a_suite_has_a_case_for_each_page_and_expects_only_what_repeats() {
 }
 
 #[test]
+fn an_inferred_outcome_is_marked_and_is_no_step_of_a_suite() {
+    let moved = Call { navigated: true, output: json!("Moved"), ..call(json!({})) };
+    let cut = Call { input_cut: Some(9), ..call("{".into()) };
+    let calls = [Call { inferred: true, ..moved.clone() }, Call { next_page_data: true, ..moved.clone() }, moved, cut];
+    for format in [ReportFormat::Html, ReportFormat::Md] {
+        assert_eq!(write(format, false, &calls).0.matches("ok (inferred)").count(), 1);
+    }
+    let (table, _) = write(ReportFormat::Csv, false, &calls);
+    let last: Vec<_> = table.lines().filter_map(|line| line.rsplit(',').next()).collect();
+    assert_eq!(last, ["inferred", "true", "false", "false", "false"]);
+    let suite: Value = crate::json::parse(&write(ReportFormat::Evals, false, &calls).0).unwrap();
+    let results: Vec<_> = suite[0]["expectedCall"].as_array().unwrap().iter().map(|step| &step["result"]).collect();
+    assert_eq!(json!(results), json!([null, "Moved"]));
+}
+
+#[test]
+fn an_input_over_the_limit_is_cut_so_that_the_report_imports() {
+    let (text, _) = write(ReportFormat::Jsonl, true, &[call(json!({ "text": "x".repeat(MAX_INPUT_BYTES) }))]);
+    let read = read_all(&text).unwrap().remove(0);
+    assert!(read.input_cut > Some(MAX_INPUT_BYTES) && read.input.is_string());
+}
+
+#[test]
+fn a_made_up_answer_is_not_in_a_tools_figures() {
+    let decision = Some(Decision { verdict: Verdict::AnsweredByUser, waited_ms: None, original_input: None });
+    let failed = Call { status: CallStatus::Error, duration_ms: Some(2.0), ..call(json!({})) };
+    let mut summary = Summary::default();
+    [Call { decision, ..failed.clone() }, failed].iter().for_each(|call| summary.add(call, 0));
+    assert_eq!((summary.all.calls, summary.all.errors), (2, 1));
+}
+
+#[test]
 fn a_command_passes_hostile_text_to_the_shell_as_it_is() {
     let input = json!({ "text": "it's $(x) `y` \u{1b}\u{202e}\n" });
     let command = snippets(&Call { tool: "--force; x".into(), ..call(input.clone()) }).command;
