@@ -8,7 +8,7 @@ use serde_json::json;
 use super::terminal::{GREEN, Output, RED, Text, YELLOW};
 use super::view::{self, count, field};
 use super::{Exit, warn};
-use crate::api::{Browser, BrowserState, ClientKind, Error, GetStatus, Result, Status};
+use crate::api::{Browser, BrowserState, ClientKind, Error, GetStatus, LogHealth, Result, Status};
 use crate::client::Client;
 use crate::home::Home;
 
@@ -92,7 +92,7 @@ pub struct StopArgs {}
 impl StopArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
         let home = Home::from_env()?;
-        let waiting = waiting_calls(&home).await.unwrap_or(0);
+        let LogHealth { waiting, unrecorded, .. } = log_health(&home).await.unwrap_or_default();
         let stopped = Client::stop_service(&home).await?;
         let saved = if waiting > 0 { count_lines(&home.unwritten_calls()) } else { 0 };
         if saved > 0 {
@@ -102,7 +102,10 @@ impl StopArgs {
                 home.unwritten_calls().display()
             ));
         }
-        // Unless the file is gone because the log took the calls at the last moment.
+        if unrecorded > waiting {
+            warn(format!("{} could not be recorded.", count(unrecorded - waiting, "call")));
+        }
+        // With no file, the log took the calls at the last moment.
         if saved < waiting && home.unwritten_calls().exists() {
             let lost = count(waiting - saved, "call");
             return Err(Error::failed(format!(
@@ -116,9 +119,9 @@ impl StopArgs {
 }
 
 /// None if there is no service, or one of another version, which `stop` must end all the same.
-async fn waiting_calls(home: &Home) -> Option<u64> {
+async fn log_health(home: &Home) -> Option<LogHealth> {
     let client = Client::connect_if_running(home, ClientKind::Cli).await.ok()??;
-    Some(client.send(GetStatus {}).await.ok()?.log.waiting)
+    Some(client.send(GetStatus {}).await.ok()?.log)
 }
 
 fn count_lines(path: &Path) -> u64 {

@@ -129,6 +129,7 @@ fn a_double_click_acts_once_and_a_cleared_rule_can_be_restored() {
     window.sees_no(".toasts", "Undo");
 
     std::fs::write(desktop.inspector.home().join("rules.json"), r#"{"version": 1, "rule": []}"#).unwrap();
+    window.sees(".banners", "unknown field `rule`");
     window.sees("[aria-label='All rules']", "delete_*");
 }
 

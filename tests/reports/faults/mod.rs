@@ -50,6 +50,7 @@ async fn an_unusable_log_is_explained_left_untouched_and_stops_neither_calls_nor
         let log = inspector.run(&["log"]);
         assert!(log.code == 1 && log.stderr.contains(cause), "{log:?}");
         assert_eq!(health(&inspector)["unrecorded"], 2);
+        assert!(inspector.run(&["stop"]).stderr.contains("2 calls"));
         stop(&inspector);
         assert!(std::fs::read(&path).unwrap() == before, "the log that {cause} was changed");
     }

@@ -11,7 +11,8 @@ import { attempt } from "../state/toasts";
 
 export function Banners(): ReactNode {
   const outage = useOutage();
-  const { fault, unrecorded = 0 } = useStatus()?.log ?? {};
+  const { log, rulesFault } = useStatus() ?? {};
+  const { fault, unrecorded = 0 } = log ?? {};
   return (
     <div className="banners">
       {outage && (
@@ -24,6 +25,7 @@ export function Banners(): ReactNode {
           {fault} {unrecorded > 0 && <b className="nowrap">{count(unrecorded, "call")} could not be recorded.</b>}
         </Notice>
       )}
+      {rulesFault && <Notice tone="error">{rulesFault}</Notice>}
       <AwaitingConsent />
       <LostBrowsers />
       <PageDialogs />

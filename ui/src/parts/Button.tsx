@@ -1,5 +1,6 @@
 import { LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
+import { firstClick } from "./clicks";
 
 type Props = ComponentProps<"button"> & {
   icon?: LucideIcon;
@@ -16,11 +17,19 @@ export function Button({ icon: Icon, look, busy, disabled, children, ...rest }: 
   );
 }
 
-type IconProps = ComponentProps<"button"> & { icon: LucideIcon; label: string };
+type IconProps = Omit<ComponentProps<"button">, "onClick"> & { icon: LucideIcon; label: string; onClick?: () => void };
 
-export function IconButton({ icon: Icon, label, ...rest }: IconProps): ReactNode {
+/** Many of these remove a row, so a double click counts once. */
+export function IconButton({ icon: Icon, label, onClick, ...rest }: IconProps): ReactNode {
   return (
-    <button type="button" className="button quiet square" aria-label={label} title={label} {...rest}>
+    <button
+      type="button"
+      className="button quiet square"
+      aria-label={label}
+      title={label}
+      onClick={onClick && firstClick(onClick)}
+      {...rest}
+    >
       <Icon />
     </button>
   );

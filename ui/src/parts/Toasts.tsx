@@ -14,7 +14,7 @@ export function Toasts(): ReactNode {
           <ToneIcon tone={failed ? "error" : "ok"} />
           <p>{text}</p>
           {undo && <Button onClick={firstClick(() => attempt(undo()))}>Undo</Button>}
-          <IconButton icon={X} label="Dismiss" onClick={firstClick(() => dismiss(text))} />
+          <IconButton icon={X} label="Dismiss" onClick={() => dismiss(text)} />
         </div>
       ))}
     </div>

@@ -7,7 +7,6 @@ import { count } from "../format";
 import { actOn } from "../page/actions";
 import { Button, IconButton } from "../parts/Button";
 import { Segments } from "../parts/Choice";
-import { firstClick } from "../parts/clicks";
 import { Part, Sheet } from "../parts/Layout";
 import { Badge, Failure, Notice } from "../parts/Notice";
 import { clearRule, isUnbound, policyOptions, RuleToggle, setRule } from "./RuleToggle";
@@ -43,7 +42,7 @@ export function RulesView(): ReactNode {
               <IconButton
                 icon={Trash2}
                 label={`Clear the rule for ${tool ?? origin}`}
-                onClick={firstClick(() => clearRule({ origin, tool, policy }))}
+                onClick={() => clearRule({ origin, tool, policy })}
               />
             </li>
           ))}
