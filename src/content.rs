@@ -2,6 +2,11 @@
 
 use serde_json::{Map, Value};
 
+use crate::api::ContentPart;
+
+/// A result with more blocks is easier to read as a tree.
+const MAX_DRAWN_BLOCKS: usize = 50;
+
 /// A result with a list of content blocks, which may be empty.
 pub struct Content<'a> {
     pub blocks: &'a [Value],
@@ -30,8 +35,31 @@ impl<'a> Content<'a> {
 }
 
 /// Pages often leave out a text block's `type`.
-pub fn text_of_block(block: &Value) -> Option<&str> {
+fn text_of_block(block: &Value) -> Option<&str> {
     block["text"].as_str().filter(|_| block.get("type").is_none_or(|kind| kind == "text"))
+}
+
+fn image_of_block(block: &Value) -> Option<String> {
+    let (format, data) = (block["mimeType"].as_str()?.strip_prefix("image/")?, block["data"].as_str()?);
+    let is_format = format.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.+-".contains(&byte));
+    (block["type"] == "image" && is_format).then(|| format!("data:image/{format};base64,{data}"))
+}
+
+/// The parts that the window draws; none unless the result has a text or an image among its blocks.
+pub fn parts(output: &Value) -> Vec<ContentPart> {
+    let Some(content) = Content::of(output).filter(|it| it.blocks.len() <= MAX_DRAWN_BLOCKS) else { return Vec::new() };
+    let part = |block| match (text_of_block(block), image_of_block(block)) {
+        (Some(text), _) => ContentPart::Text { text: text.into() },
+        (_, Some(url)) => ContentPart::Image { url },
+        _ => ContentPart::Json { value: block.clone() },
+    };
+    let mut parts: Vec<_> = content.blocks.iter().map(part).collect();
+    if parts.iter().all(|part| matches!(part, ContentPart::Json { .. })) {
+        return Vec::new();
+    }
+    let others: Map<_, _> = content.other_fields().map(|(name, field)| (name.clone(), field.clone())).collect();
+    parts.extend((!others.is_empty()).then(|| ContentPart::Json { value: others.into() }));
+    parts
 }
 
 /// The text blocks of a result, a line apart; none if it has no text block.
@@ -47,4 +75,25 @@ pub fn is_error(output: &Value) -> bool {
 /// The part of a result that its tool's `outputSchema` describes.
 pub fn structured(output: &Value) -> &Value {
     output.get("structuredContent").unwrap_or(output)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn texts_and_images_are_drawn_and_nothing_else_is_lost() {
+        let image = |kind: &str| json!({ "type": "image", "mimeType": kind, "data": "AA==" });
+        let blocks = json!([{ "type": "text", "text": "a" }, { "text": "b" }, image("image/png"), image("text/html")]);
+        let output = json!({ "content": blocks, "total": 2 });
+        let expected = json!([
+            { "kind": "text", "text": "a" }, { "kind": "text", "text": "b" },
+            { "kind": "image", "url": "data:image/png;base64,AA==" },
+            { "kind": "json", "value": image("text/html") }, { "kind": "json", "value": { "total": 2 } },
+        ]);
+        assert_eq!((json!(parts(&output)), text(&output)), (expected, Some("a\nb".into())));
+        assert_eq!(parts(&json!({ "content": [{ "type": "post", "text": "a" }] })), []);
+    }
 }

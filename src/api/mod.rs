@@ -2,6 +2,7 @@
 
 mod browser;
 mod call;
+mod content;
 mod contract;
 mod diagnosis;
 mod error;
@@ -23,6 +24,7 @@ pub mod wire;
 
 pub use browser::*;
 pub use call::*;
+pub use content::*;
 pub use contract::*;
 pub use diagnosis::*;
 pub use error::*;

@@ -79,6 +79,7 @@ operations! {
 
     CheckInput -> InputCheck,
     Example -> Value,
+    ReadSchema -> Outline,
     Run -> Call,
     Cancel -> (),
     Replay -> Call,
@@ -101,6 +102,7 @@ operations! {
     Stats -> Vec<ToolStats>,
     Complete -> Vec<Completion>,
     Compare -> Comparison,
+    ReadContent -> Vec<ContentPart>,
     GetSnippets -> Snippets,
     SavedInputs -> Vec<SavedInput>,
     SaveInput -> (),

@@ -29,7 +29,10 @@ fn the_windows_types_are_current() {
     declarations.visit::<super::SuiteReport>();
 
     let body = declarations.by_name.into_values().collect::<Vec<_>>().join("\n");
-    let constants = format!("export const ASK_SECONDS = {};\n", super::ASK_SECONDS);
+    let ranges =
+        crate::hidden::HIDDEN.map(|it| format!("{}-{}", it.start().escape_unicode(), it.end().escape_unicode()));
+    let (seconds, hidden) = (super::ASK_SECONDS, serde_json::json!(format!("[{}]", ranges.concat())));
+    let constants = format!("export const ASK_SECONDS = {seconds};\nexport const HIDDEN_CHARACTERS = {hidden};\n");
     let current =
         format!("// Generated from src/api by `cargo test --lib typescript`. Do not edit.\n\n{constants}\n{body}");
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/src/api/types.ts");

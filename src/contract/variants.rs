@@ -25,13 +25,8 @@ pub struct Variants<'a> {
 }
 
 pub fn variants<'a>(shape: &Shape<'a>) -> Variants<'a> {
-    let (mut variants, mut pending) = (Variants::default(), vec![shape.clone()]);
-    while let Some(shape) = pending.pop() {
-        let branches: Vec<_> = shape.branches().collect();
-        if shape.allows_nothing() || !branches.is_empty() {
-            pending.extend(branches.into_iter().rev().filter(|branch| !branch.allows_nothing()));
-            continue;
-        }
+    let mut variants = Variants::default();
+    for shape in shape.leaves() {
         let kinds = shape.types().unwrap_or(KINDS.into());
         match shape.choices() {
             Some(choices) => variants.list(choices.iter().filter(|value| kinds.contains(&type_of(value)))),

@@ -1,7 +1,7 @@
 //! Bounds the time and the stack that a page's schema can use.
 //!
-//! The validator cannot be interrupted, but it keeps reading the value. Each read calls [`spend`], which unwinds
-//! to [`within`] once the allowance is gone.
+//! The validator has no way to be interrupted, but it reads the value often. Each read calls [`spend`], which unwinds
+//! to [`within`] once the time or the stack is used up.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::Fault;
 
-/// Ordinary input takes fewer steps than this, so a busy machine cannot make it fail.
+/// Ordinary input takes fewer steps than this, so it never meets the deadline, however busy the machine is.
 const STEPS_PER_CLOCK_READ: usize = 4096;
 const BASE_TIME: Duration = Duration::from_millis(100);
 const BRIEF_TIME: Duration = Duration::from_millis(1);
@@ -32,7 +32,7 @@ thread_local! {
     static ERRORS: Cell<usize> = const { Cell::new(0) };
 }
 
-/// Runs `work` with the allowance for data of this size. Work inside other work shares the outer allowance.
+/// Runs `work` with a time limit that grows with the data's size. A nested call shares the outer limits.
 pub fn within<T>(bytes: usize, work: impl FnOnce() -> T) -> Result<T, Fault> {
     within_time(BASE_TIME + TIME_PER_BYTE * bytes as u32, work)
 }
@@ -59,7 +59,7 @@ fn within_time<T>(time: Duration, work: impl FnOnce() -> T) -> Result<T, Fault> 
     })
 }
 
-/// As [`within`], on a thread with room for recursion that never reads the value.
+/// As [`within`], on a thread with a large stack, for recursion that never calls [`spend`].
 pub fn within_large_stack<T: Send>(bytes: usize, work: impl FnOnce() -> T + Send) -> Result<T, Fault> {
     let outcome = std::thread::scope(|scope| {
         let thread =
@@ -84,12 +84,12 @@ pub fn spend(steps: usize) {
     }
 }
 
-/// For work of unknown length, after which the clock must be read.
+/// Checks the deadline at once. Call it after work whose length is unknown.
 pub fn spend_much() {
     spend(STEPS_PER_CLOCK_READ);
 }
 
-/// Errors take memory as well as time.
+/// Counts a validation error. Their number is limited, as each takes memory.
 pub fn spend_on_error() {
     if ERRORS.replace(ERRORS.get() + 1) > MAX_ERRORS {
         give_up("it finds too many errors");
@@ -97,7 +97,7 @@ pub fn spend_on_error() {
     spend(16);
 }
 
-/// Only for use inside [`within`]. Unlike a panic, it prints nothing.
+/// Unwinds to the enclosing [`within`], which must exist. Unlike a panic, it prints nothing.
 pub fn give_up(reason: &str) -> ! {
     resume_unwind(Box::new(Fault::TooCostly(reason.into())))
 }

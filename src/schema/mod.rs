@@ -7,6 +7,7 @@ mod explain;
 mod input;
 mod meter;
 mod metered;
+mod outline;
 mod pattern;
 mod shape;
 #[cfg(test)]
@@ -22,6 +23,7 @@ pub use example::example;
 pub(crate) use example::plain_example;
 pub use input::check_input;
 pub(crate) use meter::within;
+pub use outline::outline;
 pub(crate) use pattern::Pattern;
 pub(crate) use shape::{Bound, Shape};
 pub use validator::Validator;

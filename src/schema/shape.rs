@@ -62,6 +62,21 @@ impl<'a> Shape<'a> {
         rest.unions.pop().unwrap_or_default().iter().map(move |branch| rest.clone().and(branch))
     }
 
+    /// One shape for each way to choose a branch of every union, in order, without those that allow nothing.
+    pub fn leaves(&self) -> impl Iterator<Item = Self> + use<'a> {
+        let mut pending = vec![self.clone()];
+        std::iter::from_fn(move || {
+            loop {
+                let shape = pending.pop()?;
+                match Vec::from_iter(shape.branches()) {
+                    _ if shape.allows_nothing() => {}
+                    branches if branches.is_empty() => return Some(shape),
+                    branches => pending.extend(branches.into_iter().rev()),
+                }
+            }
+        })
+    }
+
     /// Every keyword of every part, with its value.
     pub fn keywords(&self) -> impl Iterator<Item = (&'a str, &'a Value)> {
         self.parts.iter().filter_map(|part| part.as_object()).flatten().map(|(name, value)| (name.as_str(), value))

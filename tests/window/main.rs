@@ -8,6 +8,7 @@ mod support;
 mod desktop;
 mod window;
 
+mod asks;
 mod faults;
 mod form;
 mod links;

@@ -116,7 +116,7 @@ impl Text {
     }
 
     /// With colour codes, and with its last line ended.
-    pub(super) fn render(&self) -> String {
+    pub fn render(&self) -> String {
         let spans = self.0.iter().map(|(style, words)| format!("{style}{words}{style:#}"));
         spans.chain((!self.is_between_lines()).then(|| "\n".into())).collect()
     }

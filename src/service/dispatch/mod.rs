@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 pub use self::requester::{Requester, Updates};
 use super::{Service, Shared};
 use crate::api::*;
-use crate::{diff, report, schema};
+use crate::{content, diff, report, schema};
 
 impl Service {
     pub(super) async fn dispatch(self: Shared, from: &Requester<'_>, request: Request) -> Result<Box<RawValue>> {
@@ -20,7 +20,8 @@ impl Service {
 
         from.authorize(&request)?;
         let client = from.client;
-        let reads_calls = matches!(request, R::Log(_) | R::Show(_) | R::Compare(_) | R::GetSnippets(_));
+        let reads_calls =
+            matches!(request, R::Log(_) | R::Show(_) | R::Compare(_) | R::ReadContent(_) | R::GetSnippets(_));
         let _turn = if reads_calls { Some(client.reading.lock().await) } else { None };
         let (store, calls, catalog) = (&self.store, self.calls, &self.catalog);
         match request {
@@ -49,6 +50,7 @@ impl Service {
 
             R::CheckInput(op) => reply::<CheckInput>(run_blocking(move || schema::check_input(&op)).await?),
             R::Example(op) => reply::<Example>(run_blocking(move || schema::example(&op.schema)).await?),
+            R::ReadSchema(op) => reply::<ReadSchema>(run_blocking(move || schema::outline(&op.schema)).await?),
             R::Run(op) => self.run(from, op, None).await,
             R::Cancel(op) => {
                 calls.cancel(op.id);
@@ -77,6 +79,7 @@ impl Service {
                 let (old, new) = (calls.get(op.old).await?, calls.get(op.new).await?);
                 reply::<Compare>(run_blocking(move || diff::calls(&old, &new)).await?)
             }
+            R::ReadContent(op) => reply::<ReadContent>(content::parts(&calls.get(op.id).await?.output)),
             R::GetSnippets(op) => reply::<GetSnippets>(report::snippets(&*calls.get(op.id).await?)),
             R::SavedInputs(op) => reply::<SavedInputs>(store.saved_inputs(op).await?),
             R::SaveInput(op) => reply::<SaveInput>(store.save_input(op).await?),

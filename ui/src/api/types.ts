@@ -1,6 +1,7 @@
 // Generated from src/api by `cargo test --lib typescript`. Do not edit.
 
 export const ASK_SECONDS = 45;
+export const HIDDEN_CHARACTERS = "[\\u{0}-\\u{1f}\\u{7f}-\\u{9f}\\u{ad}-\\u{ad}\\u{34f}-\\u{34f}\\u{61c}-\\u{61c}\\u{115f}-\\u{1160}\\u{17b4}-\\u{17b5}\\u{180b}-\\u{180f}\\u{200b}-\\u{200f}\\u{2028}-\\u{202e}\\u{2060}-\\u{206f}\\u{3164}-\\u{3164}\\u{fe00}-\\u{fe0f}\\u{feff}-\\u{feff}\\u{ffa0}-\\u{ffa0}\\u{fff0}-\\u{fff8}\\u{1bca0}-\\u{1bca3}\\u{1d173}-\\u{1d17a}\\u{e0000}-\\u{e0fff}]";
 
 export type ActOnPage = { page: string, action: PageAction, 
 /**
@@ -178,6 +179,8 @@ export type Change = "came" | "changed" | "went";
  */
 export type CheckInput = { schema: JsonValue, text: string, };
 
+export type Choice = { value: JsonValue, title: string | null, };
+
 export type ClientKind = "window" | "cli" | "approver" | "mcp" | "scratch";
 
 /**
@@ -200,6 +203,8 @@ export type Completion = { label: string, hint: string,
  * The whole filter, once this completion is taken.
  */
 filter: string, };
+
+export type ContentPart = { "kind": "text", text: string, } | { "kind": "image", url: string, } | { "kind": "json", value: JsonValue, };
 
 export type ContractChange = { tool: string, 
 /**
@@ -525,6 +530,23 @@ waitFor?: Array<string> | null,
  */
 timeoutMs?: number | null, };
 
+/**
+ * A schema with its references followed, its `allOf`s merged and its unions taken apart.
+ */
+export type Outline = { 
+/**
+ * The variants that a value may take at each place. They refer to other places by index, as schemas can recurse.
+ */
+places: Array<Array<Variant>>, 
+/**
+ * The place of the whole value.
+ */
+root: number, 
+/**
+ * The place of a value of which the schema says nothing.
+ */
+anything: number, };
+
 export type Page = { id: string, browser: string, url: string, title: string, origin: string, state: PageState, toolCount: number, 
 /**
  * The main frame first.
@@ -569,6 +591,8 @@ export type Problem = {
  */
 path: string, message: string, };
 
+export type Property = { name: string, place: number, required: boolean, };
+
 /**
  * Releases the browsers that this window brought, unless an agent is connected.
  *
@@ -576,6 +600,16 @@ path: string, message: string, };
  * nothing is released.
  */
 export type Quit = { confirmed?: boolean | null, };
+
+/**
+ * A call's result as the parts to draw, if it is made of MCP content blocks. The list is empty otherwise.
+ */
+export type ReadContent = { id: number, };
+
+/**
+ * Reads a schema for drawing a form or a list of parameters.
+ */
+export type ReadSchema = { schema: JsonValue, };
 
 /**
  * What an answer becomes a rule for. An opaque origin (`null`) can have none.
@@ -594,11 +628,11 @@ input?: JsonValue | null, page?: string | null, timeoutMs?: number | null, skipV
 /**
  * The reply to each request, for TypeScript.
  */
-export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: null, Quit: Array<string>, Open: Page, Demo: Page, Attach: Browser, Detach: Array<Browser>, Discover: Array<FoundBrowser>, Pages: Array<Page>, ActOnPage: null, Tools: Array<Tool>, Doctor: Array<Diagnosis>, Lint: Array<Finding>, Snapshot: number, DiffSnapshot: Array<ContractChange>, CheckInput: InputCheck, Example: JsonValue, Run: Call, Cancel: null, Replay: Call, FollowSettled: null, Rules: Array<Rule>, SetRule: Array<Rule>, Asks: Array<Call>, ExtendAsk: null, PreviewAnswer: AnswerEffect, AnswerAsk: number, DenyAll: number, Log: Array<Call>, Rows: Array<CallRow>, Show: Call, Count: number, PlanForget: ForgetPlan, Forget: number, Stats: Array<ToolStats>, Complete: Array<Completion>, Compare: Comparison, GetSnippets: Snippets, SavedInputs: Array<SavedInput>, SaveInput: null, Export: Exported, Import: Imported, };
+export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: null, Quit: Array<string>, Open: Page, Demo: Page, Attach: Browser, Detach: Array<Browser>, Discover: Array<FoundBrowser>, Pages: Array<Page>, ActOnPage: null, Tools: Array<Tool>, Doctor: Array<Diagnosis>, Lint: Array<Finding>, Snapshot: number, DiffSnapshot: Array<ContractChange>, CheckInput: InputCheck, Example: JsonValue, ReadSchema: Outline, Run: Call, Cancel: null, Replay: Call, FollowSettled: null, Rules: Array<Rule>, SetRule: Array<Rule>, Asks: Array<Call>, ExtendAsk: null, PreviewAnswer: AnswerEffect, AnswerAsk: number, DenyAll: number, Log: Array<Call>, Rows: Array<CallRow>, Show: Call, Count: number, PlanForget: ForgetPlan, Forget: number, Stats: Array<ToolStats>, Complete: Array<Completion>, Compare: Comparison, ReadContent: Array<ContentPart>, GetSnippets: Snippets, SavedInputs: Array<SavedInput>, SaveInput: null, Export: Exported, Import: Imported, };
 
 export type ReportFormat = "html" | "md" | "json" | "jsonl" | "csv" | "evals";
 
-export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "Snapshot": Snapshot } | { "DiffSnapshot": DiffSnapshot } | { "CheckInput": CheckInput } | { "Example": Example } | { "Run": Run } | { "Cancel": Cancel } | { "Replay": Replay } | { "FollowSettled": FollowSettled } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "ExtendAsk": ExtendAsk } | { "PreviewAnswer": PreviewAnswer } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "PlanForget": PlanForget } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import };
+export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "Snapshot": Snapshot } | { "DiffSnapshot": DiffSnapshot } | { "CheckInput": CheckInput } | { "Example": Example } | { "ReadSchema": ReadSchema } | { "Run": Run } | { "Cancel": Cancel } | { "Replay": Replay } | { "FollowSettled": FollowSettled } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "ExtendAsk": ExtendAsk } | { "PreviewAnswer": PreviewAnswer } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "PlanForget": PlanForget } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "ReadContent": ReadContent } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import };
 
 /**
  * Counters that grow when something changes; a client refetches what moved.
@@ -842,6 +876,32 @@ export type Transfer = { path: string,
 progress: number, };
 
 export type Ungated = { reason: string, reloadHelps: boolean, };
+
+export type Variant = { 
+/**
+ * A JSON Schema type; or `enum` or `const` for choices that have none.
+ */
+type: string, title: string | null, description: string | null, 
+/**
+ * Keywords such as `format`, `minimum` and `default`, with their values.
+ */
+details: { [key in string]: JsonValue }, 
+/**
+ * The only values that are allowed, if they are listed.
+ */
+choices: Array<Choice> | null, properties: Array<Property>, 
+/**
+ * The place of properties that are not listed; none if the schema does not invite any.
+ */
+otherProperties: number | null, 
+/**
+ * The places of an array's first items, each of which has its own schema.
+ */
+tuple: Array<number>, 
+/**
+ * The place of an array's other items, if it has a schema.
+ */
+items: number | null, };
 
 export type Verdict = "allowedByRule" | "deniedByRule" | "allowedByUser" | "deniedByUser" | "answeredByUser" | "forced" | "unanswered" | "withdrawn";
 

@@ -2,16 +2,25 @@ import { useEffect, useState } from "react";
 
 const QUIET_MS = 800;
 
+let openAsks = 0;
+let lastClosedAt = -Infinity;
+
 /**
- * Whether a button marked `data-guarded` may act. An ask interrupts whatever the user was doing, so those buttons
- * wait until keys and clicks have paused: input that was meant for something else only makes them wait longer.
+ * Whether an ask's buttons may act. An ask interrupts whatever the user was doing, so the approval, which is marked
+ * `data-guarded`, waits until keys and clicks have paused. Deny waits for one such pause if the ask has just taken
+ * the place of another, since a double click or a held Escape was meant for that one.
  */
-export function useArmed(): boolean {
-  const [armed, setArmed] = useState(false);
+export function useArmed(): { approve: boolean; deny: boolean } {
+  const [approve, setApprove] = useState(false);
+  const [deny, setDeny] = useState(() => openAsks === 0 && performance.now() - lastClosedAt > QUIET_MS);
   useEffect(() => {
+    openAsks++;
     let quiet = false;
     let timer: number | undefined;
-    const set = (value: boolean): void => setArmed((quiet = value));
+    function set(value: boolean): void {
+      setApprove((quiet = value));
+      if (value) setDeny(true);
+    }
     function restart(): void {
       set(false);
       clearTimeout(timer);
@@ -29,9 +38,11 @@ export function useArmed(): boolean {
     addEventListener("focus", restart, { signal: listening.signal });
     timer = setTimeout(() => set(true), QUIET_MS);
     return () => {
+      openAsks--;
+      lastClosedAt = performance.now();
       listening.abort();
       clearTimeout(timer);
     };
   }, []);
-  return armed;
+  return { approve, deny };
 }

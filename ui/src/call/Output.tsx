@@ -1,6 +1,7 @@
 import { ShieldAlert } from "lucide-react";
 import { useMemo, type ReactNode } from "react";
-import type { JsonValue } from "../api/types";
+import { useReply } from "../api/queries";
+import type { Call, ContentPart, JsonValue } from "../api/types";
 import { pretty } from "../format";
 import { isMembers } from "../input/value";
 import { Editor } from "../parts/Editor";
@@ -8,11 +9,10 @@ import { JsonTree } from "../parts/JsonTree";
 
 const DATA_IMAGE = /^data:image\/[\w.+-]+[;,]/;
 const LONG_TEXT = 20_000;
-const MOST_BLOCKS = 50;
 
-export function Output({ value, untrusted }: { value: JsonValue; untrusted: boolean }): ReactNode {
-  const content = <Content value={value} />;
-  if (!untrusted) return content;
+export function Output({ call }: { call: Call }): ReactNode {
+  const content = <Content call={call} />;
+  if (!call.untrusted) return content;
   return (
     <div className="untrusted stack">
       <p className="row toned warning">
@@ -23,35 +23,25 @@ export function Output({ value, untrusted }: { value: JsonValue; untrusted: bool
   );
 }
 
-/** MCP content blocks are drawn as what they hold, and the rest of the value as a tree. */
-function Content({ value }: { value: JsonValue }): ReactNode {
-  if (typeof value === "string") return <Text text={value} />;
-  if (!isMembers(value)) return <JsonTree value={value} />;
-  const { content, ...rest } = value as Record<string, JsonValue>;
-  const isBlock = (block: JsonValue): boolean => isMembers(block) && (block.type === "text" || block.type === "image");
-  if (!Array.isArray(content) || !content.some(isBlock) || content.length > MOST_BLOCKS)
-    return <JsonTree value={value} />;
-  return (
-    <>
-      {content.map((block, index) => (
-        <Block key={index} block={block} />
-      ))}
-      {Object.keys(rest).length > 0 && <JsonTree value={rest} />}
-    </>
-  );
+/** MCP content blocks are drawn as what they hold, and any other value as a tree. */
+function Content({ call: { id, output } }: { call: Call }): ReactNode {
+  const isObject = isMembers(output);
+  const { data: parts, isPending } = useReply("ReadContent", { id }, { enabled: isObject, gcTime: 0 });
+  if (typeof output === "string") return <Text text={output} />;
+  if (isObject && isPending) return null;
+  return parts?.length ? parts.map((part, index) => <Part key={index} part={part} />) : <JsonTree value={output} />;
 }
 
-function Block({ block }: { block: JsonValue }): ReactNode {
-  const { type, text, mimeType, data } = isMembers(block) ? block : ({} as Record<string, undefined>);
-  if (type === "text" && typeof text === "string") return <Text text={text} />;
-  const image =
-    type === "image" && typeof mimeType === "string" && typeof data === "string" && `data:${mimeType};base64,${data}`;
-  return image && DATA_IMAGE.test(image) ? <Text text={image} /> : <JsonTree value={block} />;
+function Part({ part }: { part: ContentPart }): ReactNode {
+  if (part.kind === "json") return <JsonTree value={part.value} />;
+  return part.kind === "text" ? <Text text={part.text} /> : <Picture url={part.url} />;
 }
+
+const Picture = ({ url }: { url: string }): ReactNode => <img className="picture" src={url} alt="Returned by the tool" />;
 
 function Text({ text }: { text: string }): ReactNode {
   const structured = useMemo(() => asJson(text), [text]);
-  if (DATA_IMAGE.test(text)) return <img className="picture" src={text} alt="Returned by the tool" />;
+  if (DATA_IMAGE.test(text)) return <Picture url={text} />;
   if (structured) {
     return (
       <div>

@@ -103,7 +103,7 @@ const Body = memo(function Body({ call, tab, choose }: BodyProps): ReactNode {
         <Likeness original={call.replayOf} replay={call.id} onShow={() => choose("changes")} />
       )}
       <Remarks call={call} />
-      {(call.output !== null || call.status === "ok") && <Output value={call.output} untrusted={call.untrusted} />}
+      {(call.output !== null || call.status === "ok") && <Output call={call} />}
     </div>
   );
 });

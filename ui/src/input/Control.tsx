@@ -1,11 +1,12 @@
 import { Plus, X } from "lucide-react";
 import { use, type KeyboardEvent, type ReactNode } from "react";
+import type { Choice, Variant } from "../api/types";
 import { Button } from "../parts/Button";
 import { focusInside, FormContext } from "./form";
-import { blank, isNumeric, text, type Choice, type Shape } from "./shape";
+import { blank, isNumeric } from "./variants";
 import { same, typedNumber, type Value } from "./value";
 
-const BOOLEANS: Choice[] = [{ value: true }, { value: false }];
+const BOOLEANS: Choice[] = [true, false].map((value) => ({ value, title: null }));
 
 const FORMATS = new Map([
   ["date", "2030-12-31"],
@@ -18,19 +19,19 @@ const FORMATS = new Map([
 type Props = {
   id: string;
   pointer: string;
-  shape: Shape;
+  variant: Variant;
   value: Value | undefined;
   /** It has a button that removes it, so clearing it leaves an empty string. */
   item: boolean;
 };
 
 /** Edits one value that is neither an object nor an array, or starts one of those. */
-export function Control({ id, pointer, shape, value, item }: Props): ReactNode {
-  const { root, set, submit } = use(FormContext);
-  const { default: fallback, format } = shape.schema;
-  const example = FORMATS.get(text(format) ?? "");
+export function Control({ id, pointer, variant, value, item }: Props): ReactNode {
+  const { outline, set, submit } = use(FormContext);
+  const { default: fallback, format } = variant.details;
+  const example = FORMATS.get(String(format));
   const absent = `Not sent${fallback !== undefined ? ` · default ${JSON.stringify(fallback)}` : example ? ` · like ${example}` : ""}`;
-  const choices = shape.choices ?? (shape.type === "boolean" ? BOOLEANS : undefined);
+  const choices = variant.choices ?? (variant.type === "boolean" ? BOOLEANS : undefined);
 
   if (value === null) {
     return (
@@ -61,18 +62,18 @@ export function Control({ id, pointer, shape, value, item }: Props): ReactNode {
     );
   }
 
-  if (shape.type !== "string" && !isNumeric(shape)) {
+  if (variant.type !== "string" && !isNumeric(variant)) {
     return (
       <Button
         id={id}
         icon={Plus}
         aria-label={`Add ${pointer.slice(1)}`}
         onClick={() => {
-          set(pointer, blank(shape, root));
+          set(pointer, blank(variant, outline));
           focusInside(pointer);
         }}
       >
-        Add {shape.type}
+        Add {variant.type}
       </Button>
     );
   }
@@ -92,12 +93,12 @@ export function Control({ id, pointer, shape, value, item }: Props): ReactNode {
         spellCheck={false}
         autoCorrect="off"
         autoCapitalize="off"
-        className={value === "" && !isNumeric(shape) ? "blank" : undefined}
-        placeholder={value !== "" ? absent : isNumeric(shape) ? shape.type : '""'}
+        className={value === "" && !isNumeric(variant) ? "blank" : undefined}
+        placeholder={value !== "" ? absent : isNumeric(variant) ? variant.type : '""'}
         value={typed}
         onKeyDown={onKeyDown}
         onChange={({ target: { value: typed } }) =>
-          set(pointer, typed === "" && !item ? undefined : isNumeric(shape) ? typedNumber(typed) : typed)
+          set(pointer, typed === "" && !item ? undefined : isNumeric(variant) ? typedNumber(typed) : typed)
         }
       />
     </div>

@@ -1,17 +1,25 @@
-import { autocompletion } from "@codemirror/autocomplete";
-import type { EditorState } from "@codemirror/state";
+import { autocompletion, type CompletionSource } from "@codemirror/autocomplete";
+import type { EditorState, Extension } from "@codemirror/state";
 import { useCallback, useMemo, type ReactNode } from "react";
+import { queries } from "../api/queries";
 import type { JsonValue } from "../api/types";
 import { sentence } from "../format";
 import { Editor } from "../parts/Editor";
 import { ToneIcon } from "../parts/Notice";
 import { completions, diagnostics } from "./assist";
 import type { Draft } from "./draft";
+import { outlineQuery } from "./outline";
 import "./input.css";
 
-export function DraftEditor({ draft, schema }: { draft: Draft; schema: JsonValue }): ReactNode {
+type Props = { draft: Draft; schema: JsonValue; extension?: Extension };
+
+export function DraftEditor({ draft, schema, extension: more }: Props): ReactNode {
   const { text, edit, check, remarks } = draft;
-  const extension = useMemo(() => autocompletion({ override: [completions(schema)], icons: false }), [schema]);
+  const extension = useMemo(() => {
+    const complete: CompletionSource = async (context) =>
+      completions(await queries.fetchQuery(outlineQuery(schema)))(context);
+    return [autocompletion({ override: [complete], icons: false }), more ?? []];
+  }, [schema, more]);
   const diagnose = useCallback(
     (state: EditorState) => diagnostics(state, check?.syntax ?? null, remarks),
     [check, remarks],

@@ -1,25 +1,26 @@
 import { Plus, X } from "lucide-react";
 import { memo, use, useId, type ReactNode } from "react";
+import type { Variant } from "../api/types";
 import { Button, IconButton } from "../parts/Button";
 import { Menu } from "../parts/Menu";
 import { Control } from "./Control";
 import { focusInside, FormContext, RemarksContext } from "./form";
-import { blank, boundsOf, itemSchema, propertiesOf, shapesOf, text, type Shape } from "./shape";
-import { useShape, type Place } from "./useShape";
+import { blank, boundsOf, itemPlace, variantsAt } from "./variants";
+import { useVariant, type Slot } from "./useVariant";
 import { childPointer, isMembers, member, type Members, type Value } from "./value";
 
 export function RootField({ value }: { value: Members }): ReactNode {
-  const { root } = use(FormContext);
-  const [shape, picker] = useShape({ pointer: "", schema: root, value }, "input", true);
+  const { outline } = use(FormContext);
+  const [variant, picker] = useVariant({ pointer: "", place: outline.root, value }, "input", true);
   return (
     <div className="fields">
       {picker}
-      <Properties pointer="" shape={shape} value={value} />
+      <Properties pointer="" variant={variant} value={value} />
     </div>
   );
 }
 
-type Props = Place & {
+type Props = Slot & {
   name: string;
   required?: boolean;
   /** It exists only because the user added it. */
@@ -27,13 +28,14 @@ type Props = Place & {
   inline?: boolean;
 };
 
-const Field = memo(function Field({ name, required, item = false, inline, ...place }: Props): ReactNode {
+const Field = memo(function Field({ name, required, item = false, inline, ...slot }: Props): ReactNode {
   const { set } = use(FormContext);
-  const { pointer, value } = place;
-  const [shape, picker] = useShape(place, name, item);
+  const { pointer, value } = slot;
+  const [variant, picker] = useVariant(slot, name, item);
   const id = useId();
-  const { description, default: fallback } = shape.schema;
-  const isGroup = !shape.choices && (Array.isArray(value) || isMembers(value));
+  const { description, details } = variant;
+  const fallback = details.default;
+  const isGroup = !variant.choices && (Array.isArray(value) || isMembers(value));
 
   const actions = (
     <>
@@ -42,7 +44,7 @@ const Field = memo(function Field({ name, required, item = false, inline, ...pla
         items={[
           value !== undefined && !item && { label: "Leave out", run: () => set(pointer) },
           fallback !== undefined && { label: "Use the default", run: () => set(pointer, fallback) },
-          shape.type === "string" && { label: 'Send ""', run: () => set(pointer, "") },
+          variant.type === "string" && { label: 'Send ""', run: () => set(pointer, "") },
           { label: "Send null", run: () => set(pointer, null) },
         ]}
       />
@@ -56,21 +58,21 @@ const Field = memo(function Field({ name, required, item = false, inline, ...pla
         <label htmlFor={id}>{name}</label>
         {required && <span className="required">required</span>}
         {picker}
-        <span className="bounds clip grow">{[...(picker ? [] : [shape.type]), ...boundsOf(shape)].join(" · ")}</span>
+        <span className="bounds clip grow">{[...(picker ? [] : [variant.type]), ...boundsOf(variant)].join(" · ")}</span>
         {isGroup && actions}
       </div>
       {!isGroup && (
         <div className="field-control">
-          <Control id={id} pointer={pointer} shape={shape} value={value} item={item} />
+          <Control id={id} pointer={pointer} variant={variant} value={value} item={item} />
           {actions}
         </div>
       )}
-      {!item && text(description) && <p className="field-help">{text(description)}</p>}
+      {!item && description && <p className="field-help">{description}</p>}
       {value !== undefined && <Remarks pointer={pointer} />}
       {isGroup && (
         <div className="fields nested" role="group" aria-label={name}>
-          {isMembers(value) && <Properties pointer={pointer} shape={shape} value={value} />}
-          {Array.isArray(value) && <Items pointer={pointer} shape={shape} value={value} />}
+          {isMembers(value) && <Properties pointer={pointer} variant={variant} value={value} />}
+          {Array.isArray(value) && <Items pointer={pointer} variant={variant} value={value} />}
         </div>
       )}
     </div>
@@ -86,17 +88,16 @@ function Remarks({ pointer }: { pointer: string }): ReactNode {
   ));
 }
 
-type GroupProps<T> = { pointer: string; shape: Shape; value: T };
+type GroupProps<T> = { pointer: string; variant: Variant; value: T };
 
-function Properties({ pointer, shape, value }: GroupProps<Members>): ReactNode {
-  const { root, set } = use(FormContext);
-  const { additionalProperties: others, properties } = shape.schema;
-  const declared = propertiesOf(shape);
+function Properties({ pointer, variant, value }: GroupProps<Members>): ReactNode {
+  const { outline, set } = use(FormContext);
+  const { properties: declared, otherProperties: others } = variant;
   const extra = Object.keys(value).filter((key) => !declared.some(({ name }) => name === key));
   const field = (name: string): Props => ({
     name,
     pointer: childPointer(pointer, name),
-    schema: others,
+    place: others,
     value: member(value, name),
   });
   return (
@@ -107,27 +108,27 @@ function Properties({ pointer, shape, value }: GroupProps<Members>): ReactNode {
       {extra.map((name) => (
         <Field key={name} {...field(name)} item />
       ))}
-      {(others ?? !properties) && (
+      {others !== null && (
         <input
           aria-label="Name of a new property"
           placeholder="Name a new property and press Enter"
           onKeyDown={({ key, currentTarget: input }) => {
             if (key !== "Enter" || !input.value || Object.hasOwn(value, input.value)) return;
-            set(childPointer(pointer, input.value), blank(shapesOf(others, root)[0], root));
+            set(childPointer(pointer, input.value), blank(variantsAt(outline, others)[0], outline));
             input.value = "";
           }}
         />
       )}
-      {properties && !others && declared.length + extra.length === 0 && <p className="muted">No parameters.</p>}
+      {others === null && declared.length + extra.length === 0 && <p className="muted">No parameters.</p>}
     </>
   );
 }
 
-function Items({ pointer, shape, value }: GroupProps<Value[]>): ReactNode {
-  const { root, set } = use(FormContext);
+function Items({ pointer, variant, value }: GroupProps<Value[]>): ReactNode {
+  const { outline, set } = use(FormContext);
   function add(): void {
     const last = childPointer(pointer, value.length);
-    set(last, blank(shapesOf(itemSchema(shape, value.length), root)[0], root));
+    set(last, blank(variantsAt(outline, itemPlace(variant, value.length))[0], outline));
     focusInside(last);
   }
   return (
@@ -137,7 +138,7 @@ function Items({ pointer, shape, value }: GroupProps<Value[]>): ReactNode {
           key={at}
           name={`${at}`}
           pointer={childPointer(pointer, at)}
-          schema={itemSchema(shape, at)}
+          place={itemPlace(variant, at)}
           value={item}
           item
           inline

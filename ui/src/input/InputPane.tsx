@@ -1,3 +1,4 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Braces, Eraser, WandSparkles } from "lucide-react";
 import { useMemo, useState, type ReactNode } from "react";
 import { send } from "../api/service";
@@ -11,10 +12,11 @@ import type { Draft } from "./draft";
 import { DraftEditor, DraftState } from "./DraftEditor";
 import { RootField } from "./Field";
 import { FormContext, RemarksContext } from "./form";
+import { outlineQuery } from "./outline";
 import { SavedInputs } from "./SavedInputs";
 import { Schemas } from "./Schemas";
-import { hasForm } from "./shape";
 import { parseInput, print, setAt, steps, type Value } from "./value";
+import { hasForm } from "./variants";
 
 type Tab = "form" | "json" | "schema" | "details";
 
@@ -39,17 +41,20 @@ export function InputPane({ origin, definition, draft, tabs, details, children }
   const { name, inputSchema: schema, outputSchema } = definition;
   const { edit } = draft;
   const [chosen, choose] = tabs;
-  const formable = useMemo(() => hasForm(schema), [schema]);
+  // When a page redefines its tool, the old form stays until the new one is read, which keeps the focus in it.
+  const { data: outline, isPending } = useQuery({ ...outlineQuery(schema), placeholderData: keepPreviousData });
+  const formable = outline ? hasForm(outline) : isPending && schema !== null;
   const tab = chosen === "form" && !formable ? "json" : chosen;
   const fill = (input: unknown): void => edit(() => print(input));
   const form = useMemo(
-    () => ({
-      root: schema,
-      set: (pointer: string, value?: Value) =>
-        edit((text) => print(setAt(parseInput(text).value, steps(pointer), value))),
-      submit: () => press("run"),
-    }),
-    [schema, edit],
+    () =>
+      outline && {
+        outline,
+        set: (pointer: string, value?: Value) =>
+          edit((text) => print(setAt(parseInput(text).value, steps(pointer), value))),
+        submit: () => press("run"),
+      },
+    [outline, edit],
   );
 
   return (
@@ -82,11 +87,13 @@ export function InputPane({ origin, definition, draft, tabs, details, children }
       {tab === "form" &&
         (draft.value ? (
           <div className="scroll padded">
-            <FormContext value={form}>
-              <RemarksContext value={draft.remarks}>
-                <RootField value={draft.value} />
-              </RemarksContext>
-            </FormContext>
+            {form && (
+              <FormContext value={form}>
+                <RemarksContext value={draft.remarks}>
+                  <RootField value={draft.value} />
+                </RemarksContext>
+              </FormContext>
+            )}
           </div>
         ) : (
           <Empty

@@ -1,7 +1,9 @@
+import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { JsonValue } from "../api/types";
 import { JsonTree } from "../parts/JsonTree";
 import { Part } from "../parts/Layout";
+import { outlineQuery } from "./outline";
 import { SchemaView } from "./SchemaView";
 
 export function Schemas({ input, output }: { input: JsonValue; output: JsonValue }): ReactNode {
@@ -14,13 +16,14 @@ export function Schemas({ input, output }: { input: JsonValue; output: JsonValue
 }
 
 function Schema({ title, schema }: { title: string; schema: JsonValue }): ReactNode {
+  const outline = useQuery(outlineQuery(schema)).data;
   return (
     <Part title={title}>
       {schema === null ? (
         <p className="muted">This tool has no schema.</p>
       ) : (
         <div className="fields">
-          <SchemaView root={schema} />
+          {outline && <SchemaView outline={outline} />}
           <details>
             <summary>As JSON</summary>
             <JsonTree value={schema} />

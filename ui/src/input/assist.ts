@@ -5,11 +5,11 @@ import { ensureSyntaxTree, syntaxTree } from "@codemirror/language";
 import type { Diagnostic } from "@codemirror/lint";
 import type { EditorState } from "@codemirror/state";
 import type { SyntaxNode } from "@lezer/common";
-import type { SyntaxError } from "../api/types";
+import type { Outline, SyntaxError } from "../api/types";
 import { sentence } from "../format";
 import type { Remark } from "./form";
-import { propertiesOf, shapesAt, shapesOf, text } from "./shape";
-import { steps, type Value } from "./value";
+import { steps } from "./value";
+import { variantsAlong, variantsAt } from "./variants";
 
 const VALUES = ["Object", "Array", "String", "Number", "True", "False", "Null"];
 
@@ -31,7 +31,7 @@ function pathOf(state: EditorState, node: SyntaxNode): string[] {
   return [...pathOf(state, parent), String(itemsOf(parent).findIndex((item) => item.from === node.from))];
 }
 
-export function completions(root: Value): (context: CompletionContext) => CompletionResult | null {
+export function completions(outline: Outline): (context: CompletionContext) => CompletionResult | null {
   function complete({ state, pos, explicit }: CompletionContext): CompletionResult | null {
     const before = state.sliceDoc(Math.max(0, pos - 400), pos);
     const [, key, word = ""] = /(?:"([^"]*)"\s*:|[{[,])\s*("[^"]*|[\w.-]*)$/.exec(before) ?? [];
@@ -62,24 +62,24 @@ export function completions(root: Value): (context: CompletionContext) => Comple
 
   function names(path: string[], taken: string[]): Completion[] {
     const properties = new Map(
-      shapesAt(root, path)
-        .flatMap(propertiesOf)
+      variantsAlong(outline, path)
+        .flatMap(({ properties }) => properties)
         .map((property) => [property.name, property]),
     );
     return [...properties.values()]
       .filter(({ name }) => !taken.includes(name))
-      .map(({ name, schema, required }) => {
-        const [shape] = shapesOf(schema, root);
+      .map(({ name, place, required }) => {
+        const [variant] = variantsAt(outline, place);
         const label = JSON.stringify(name);
-        const detail = `${shape?.type}${required ? ", required" : ""}`;
-        return { label, apply: `${label}: `, detail, info: text(shape?.schema.description) };
+        const detail = `${variant?.type}${required ? ", required" : ""}`;
+        return { label, apply: `${label}: `, detail, info: variant?.description ?? undefined };
       });
   }
 
   function values(path: string[]): Completion[] {
-    const offered = shapesAt(root, path).flatMap(({ type, choices, schema }) => [
+    const offered = variantsAlong(outline, path).flatMap(({ type, choices, details }) => [
       ...(choices?.map(({ value }) => value) ?? (type === "boolean" ? [true, false] : type === "null" ? [null] : [])),
-      ...(schema.default === undefined ? [] : [schema.default]),
+      ...(details.default === undefined ? [] : [details.default]),
     ]);
     return [...new Set(offered.map((value) => JSON.stringify(value)))].map((label) => ({ label }));
   }

@@ -4,6 +4,7 @@ import { create } from "zustand";
 import { read } from "../api/service";
 import type { InputCheck, JsonValue } from "../api/types";
 import type { Remark } from "./form";
+import { identity } from "./outline";
 import { parseInput, type Parsed } from "./value";
 
 /** The text is the only copy of a draft: the form and the editor both read and write it. */
@@ -17,16 +18,6 @@ export type Draft = Parsed & {
   check: InputCheck | undefined;
   remarks: Remark[];
 };
-
-const identities = new WeakMap<object, number>();
-let lastIdentity = 0;
-
-/** A number for each schema object. A query's key is hashed on every keystroke, so it must not hold the schema. */
-function identity(schema: JsonValue): number {
-  if (schema === null || typeof schema !== "object") return 0;
-  if (!identities.has(schema)) identities.set(schema, ++lastIdentity);
-  return identities.get(schema)!;
-}
 
 export function useDraft(key: string, schema: JsonValue, initial = "{}"): Draft {
   const text = useDrafts((drafts) => drafts[key]) ?? initial;

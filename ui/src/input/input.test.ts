@@ -2,11 +2,22 @@ import { CompletionContext } from "@codemirror/autocomplete";
 import { json } from "@codemirror/lang-json";
 import { EditorState } from "@codemirror/state";
 import { expect, test } from "vitest";
+import type { Outline, Variant } from "../api/types";
 import { completions, diagnostics } from "./assist";
-import { blank, fit, hasForm, propertiesOf, shapesOf } from "./shape";
-import { parseInput, print, setAt, steps, type Value } from "./value";
+import { parseInput, print, setAt, steps } from "./value";
+import { blank, fit, hasForm, plainVariant } from "./variants";
 
-const types = (schema: Value, root = schema) => shapesOf(schema, root).map(({ type }) => type);
+/** Place 0 takes anything, and place 1 is the whole input. */
+function outlineOf(...places: Partial<Variant>[][]): Outline {
+  const outline: Outline = { places: [], root: 1, anything: 0 };
+  const whole = (variant: Partial<Variant>): Variant => ({ ...plainVariant("object", outline), ...variant });
+  return { ...outline, places: [[{}], ...places].map((variants) => variants.map(whole)) };
+}
+
+const object = (places: Record<string, number>): Partial<Variant> => ({
+  properties: Object.entries(places).map(([name, place]) => ({ name, place, required: false })),
+});
+const oneOf = (...values: string[]): Partial<Variant>[] => [{ choices: values.map((value) => ({ value, title: null })) }];
 
 test("an edit leaves every other key and digit as it was", () => {
   const text = '{"__proto__": {"a/b": [1.50]}, "id": 9007199254740993, "gone": 1}';
@@ -18,44 +29,28 @@ test.each(["", "[]", "null", '{"a": 1,}', '{"a": 1, "a": 2}'])("%j cannot be sen
   expect(parseInput(text).fault).toBeTruthy();
 });
 
-test("references, allOf and type lists resolve to shapes", () => {
-  const root = { $defs: { "a b": { type: ["integer", "null"] } } };
-  expect(types({ allOf: [{ $ref: "#/$defs/a%20b" }] }, root)).toEqual(["integer", "null"]);
-  const [merged] = shapesOf({ properties: { a: {} }, allOf: [{ properties: { b: {} }, required: ["b"] }] }, root);
-  expect(propertiesOf(merged!).map(({ name, required }) => [name, required])).toEqual([
-    ["a", false],
-    ["b", true],
-  ]);
-});
-
-test("a union of constants is one list of choices", () => {
-  const schema: Value = { anyOf: [{ const: 1, title: "One" }, { const: "1" }] };
-  expect(shapesOf(schema, schema).map(({ choices }) => choices)).toEqual([
-    [{ value: 1, title: "One" }, { value: "1" }],
-  ]);
-});
-
 test("a constant tells the objects of a union apart", () => {
-  const schema = { oneOf: ["card", "cash"].map((kind) => ({ properties: { kind: { const: kind }, sum: {} } })) };
-  const [card, cash] = shapesOf(schema, schema);
-  expect(blank(cash, schema)).toEqual({ kind: "cash" });
-  expect(fit(cash!, { kind: "cash", sum: 1 }, schema)).toBeGreaterThan(fit(card!, { kind: "cash", sum: 1 }, schema));
+  const outline = outlineOf([object({ kind: 2, sum: 0 }), object({ kind: 3, sum: 0 })], oneOf("card"), oneOf("cash"));
+  const [card, cash] = outline.places[1]!;
+  expect(blank(cash, outline)).toEqual({ kind: "cash" });
+  expect(fit(cash!, { kind: "cash", sum: 1 }, outline)).toBeGreaterThan(fit(card!, { kind: "cash", sum: 1 }, outline));
 });
 
-test("schemas that circle or multiply come to an end", () => {
-  expect(types({ $ref: "#" })).toContain("string");
-  const either = () => ({ anyOf: [{ type: "string" }, { type: "number" }] });
-  expect(types({ allOf: Array.from({ length: 60 }, either) }).length).toBeLessThan(10_000);
+test.each<[Partial<Variant>, boolean]>([
+  [{}, false],
+  [{ type: "string", otherProperties: null }, false],
+  [{ otherProperties: null }, true],
+  [object({ a: 0 }), true],
+])("whether %j has a form", (variant, expected) => {
+  expect(hasForm(outlineOf([variant]))).toBe(expected);
 });
 
-test.each<Value>([null, {}, { type: "string" }, { properties: 7 }, { $ref: "https://example.com/a.json" }])(
-  "%j has no form",
-  (schema) => {
-    expect(hasForm(schema)).toBe(false);
-  },
+const ORDER = outlineOf(
+  [object({ note: 0, lines: 2 })],
+  [{ type: "array", items: 3 }],
+  [object({ size: 4, sku: 0 })],
+  oneOf("S", "M"),
 );
-
-const ORDER = { properties: { note: {}, lines: { items: { properties: { size: { enum: ["S", "M"] }, sku: {} } } } } };
 const stateOf = (doc: string) => EditorState.create({ doc, extensions: json() });
 
 test.each([
