@@ -54,7 +54,8 @@ fn no_report_shows_a_declared_named_encoded_or_repeated_secret() {
     ];
     calls.into_iter().for_each(|(tool, input)| drop(stage.call(tool, input, &[])));
     // The last two are from the middle of the password's Base64, alone and after "ann:".
-    let secrets = ["format-word", "once-word", "acorn", "geheim", "sesame", "IHNlc2Ft", "ZXNhbWUm"];
+    let secrets =
+        ["form-word", "xqz", "zzcode", "format-word", "once-word", "acorn", "geheim", "sesame", "IHNlc2Ft", "ZXNhbWUm"];
     let kept = export(&stage, &["--format", "json", "--no-redact"]);
     assert!(secrets.iter().all(|secret| kept.contains(secret)), "{kept}");
 
@@ -66,6 +67,10 @@ fn no_report_shows_a_declared_named_encoded_or_repeated_secret() {
         assert!(report.contains("teapot") && report.contains("page-2-of-9"), "{report}");
         assert!(format == "evals" || report.contains("Invalid token: expired, for [redacted]"), "{report}");
     }
+
+    let findings = stage.inspector.run(&["lint", "--json"]).json();
+    let is_about_field = |it: &&Value| it["rule"] == "sensitive-parameter" && it["tool"] == "order";
+    assert_eq!(findings.as_array().unwrap().iter().filter(is_about_field).count(), 3, "{findings}");
 
     // These leave out the call that names the password.
     for filter in ["tool:note", "tool:refresh", "tool:note sesame&co"] {
