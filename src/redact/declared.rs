@@ -8,22 +8,21 @@ use crate::schema::{Shape, within};
 /// A form's label becomes its field's description. A longer text only mentions a secret.
 const MAX_LABEL_WORDS: usize = 3;
 
-/// Whether a keyword of a schema, with this value, makes what the schema describes a secret.
-pub fn marks_secret(keyword: &str, value: &Value) -> bool {
-    match (keyword, value) {
-        ("format", format) => format == "password",
-        ("writeOnly", flag) => flag == true,
-        ("title" | "description", Value::String(label)) => {
-            label.split_whitespace().nth(MAX_LABEL_WORDS).is_none() && of_name(label) == Some(Secrecy::Certain)
-        }
-        _ => false,
-    }
+/// Whether a schema's own keywords make what it describes a secret.
+pub fn is_marked(schema: &Value) -> bool {
+    let is_secret_label = |label: &str| {
+        label.split_whitespace().nth(MAX_LABEL_WORDS).is_none() && of_name(label) == Some(Secrecy::Certain)
+    };
+    let mut labels = ["title", "description"].into_iter().filter_map(|keyword| schema[keyword].as_str());
+    // An object that is titled "Change password" has harmless fields too.
+    let is_scalar = ["properties", "$ref", "allOf", "anyOf", "oneOf"].iter().all(|it| schema.get(it).is_none());
+    schema["format"] == "password" || schema["writeOnly"] == true || is_scalar && labels.any(is_secret_label)
 }
 
-/// Whether any part of a schema marks a secret. Most have none, which spares the walk of their values.
+/// Whether any part of a schema is marked. Most have none, which spares the walk of their values.
 pub fn has_secret(schema: &Value) -> bool {
     match schema {
-        Value::Object(members) => members.iter().any(|(name, member)| marks_secret(name, member) || has_secret(member)),
+        Value::Object(members) => is_marked(schema) || members.values().any(has_secret),
         Value::Array(items) => items.iter().any(has_secret),
         _ => false,
     }
@@ -38,7 +37,7 @@ pub fn visit(schema: &Value, value: &mut Value, visit: &mut dyn FnMut(&mut Value
 
 fn descend(shapes: Vec<Shape>, value: &mut Value, visit: &mut dyn FnMut(&mut Value)) {
     let shapes = with_alternatives(shapes);
-    if shapes.iter().flat_map(Shape::keywords).any(|(keyword, value)| marks_secret(keyword, value)) {
+    if shapes.iter().flat_map(Shape::parts).any(is_marked) {
         return visit(value);
     }
     match value {
@@ -72,8 +71,8 @@ fn with_alternatives(mut pending: Vec<Shape>) -> Vec<Shape> {
         if !shape.is_defined() || !seen.insert(shape.identity()) {
             continue;
         }
-        for (keyword, value) in shape.keywords() {
-            let alternatives: Vec<_> = match (keyword, value) {
+        for (keyword, value) in shape.parts().filter_map(Value::as_object).flatten() {
+            let alternatives: Vec<_> = match (keyword.as_str(), value) {
                 ("anyOf" | "oneOf", Value::Array(branches)) => branches.iter().collect(),
                 ("dependentSchemas" | "dependencies", Value::Object(branches)) => branches.values().collect(),
                 ("then" | "else", branch) => vec![branch],

@@ -146,8 +146,7 @@ pub fn address(url: &str) -> String {
 
 /// Whether a parameter is beyond doubt for a secret, by its name or by what its schema declares.
 pub(crate) fn is_secret_parameter(name: &str, shape: &Shape) -> bool {
-    names::of_name(name) == Some(Secrecy::Certain)
-        || shape.keywords().any(|(keyword, value)| declared::marks_secret(keyword, value))
+    names::of_name(name) == Some(Secrecy::Certain) || shape.parts().any(declared::is_marked)
 }
 
 /// JSON Pointers to the values that hold our marker.

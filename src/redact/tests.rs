@@ -133,6 +133,15 @@ fn what_a_schema_declares_is_secret_under_any_name() {
 }
 
 #[test]
+fn a_schema_that_only_mentions_a_secret_keeps_its_other_values() {
+    let kind = json!({ "enum": ["basic", "oauth"] });
+    let properties = json!({ "email": { "default": "a@a.test" }, "secret": kind, "auth": { "const": "basic" } });
+    let original =
+        with_schema(json!({ "title": "Change password", "properties": properties }), json!({ "email": "b" }));
+    assert_eq!(redact([original.clone()]), ([original], 0));
+}
+
+#[test]
 fn a_forms_secret_fields_also_cover_its_calls_that_were_stored_without_them() {
     let form = |secret_fields: Vec<String>, input| {
         let input_schema = json!({ "properties": { "p": { "default": "prefilled" } } });

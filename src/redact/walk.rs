@@ -105,15 +105,19 @@ impl<F: FnMut(&str, Place) -> Option<String>> Walker<F> {
     }
 
     fn schema(&mut self, schema: &mut Value, secrecy: Option<Secrecy>) {
+        let secrecy = if declared::is_marked(schema) { Some(Secrecy::Certain) } else { secrecy };
         match schema {
             Value::Object(members) => {
-                let is_marked = members.iter().any(|(keyword, value)| declared::marks_secret(keyword, value));
-                let secrecy = if is_marked { Some(Secrecy::Certain) } else { secrecy };
                 for (name, member) in members {
                     match (name.as_str(), member) {
                         ("default" | "example" | "examples", value) => self.value(value, secrecy),
-                        // A choice among listed values, such as the kinds of `auth`, is seldom a secret.
+                        // A choice among listed values, such as the kinds of `auth`, is no secret.
+                        ("enum", value) if value.get(1).is_some() => self.value(value, None),
                         ("const" | "enum", value) => self.value(value, secrecy.filter(|it| *it == Secrecy::Certain)),
+                        ("properties", Value::Object(properties)) => {
+                            let inherited = secrecy.and(Some(Secrecy::Likely));
+                            properties.iter_mut().for_each(|(name, it)| self.schema(it, inherited.max(of_name(name))));
+                        }
                         ("title" | "description" | "$comment", Value::String(text)) => {
                             self.string(text, Place::Description)
                         }

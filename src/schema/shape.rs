@@ -77,9 +77,8 @@ impl<'a> Shape<'a> {
         })
     }
 
-    /// Every keyword of every part, with its value.
-    pub fn keywords(&self) -> impl Iterator<Item = (&'a str, &'a Value)> {
-        self.parts.iter().filter_map(|part| part.as_object()).flatten().map(|(name, value)| (name.as_str(), value))
+    pub fn parts(&self) -> impl Iterator<Item = &'a Value> {
+        self.parts.iter().copied()
     }
 
     pub fn all(&self, keyword: &str) -> impl Iterator<Item = &'a Value> {

@@ -95,10 +95,12 @@ fn a_double_click_or_a_held_escape_denies_only_the_ask_that_was_seen() {
     window.sees("dialog", "Deny all 3");
     // The second half of the input comes at the worst moment: as soon as the next ask is there to take it.
     window.eval(
-        "window.again = (n, act) => new MutationObserver((_, observer) => {
+        "window.strays = 0;
+        const again = (n, act) => new MutationObserver((_, observer) => {
             if (!document.querySelector('dialog')?.textContent.includes(`\"n\": ${n}`)) return;
             observer.disconnect();
             act();
+            strays++;
         }).observe(document.body, { childList: true, subtree: true });
         again(2, () => document.querySelectorAll('dialog button').forEach((it) => /^Deny/.test(it.textContent) && it.click()));
         again(3, () => document.querySelector('dialog').dispatchEvent(new Event('cancel', { cancelable: true })));",
@@ -108,7 +110,7 @@ fn a_double_click_or_a_held_escape_denies_only_the_ask_that_was_seen() {
     window.press("Allow once");
     window.sees("dialog", "\"n\": 3");
     window.press("Allow once");
-    assert_eq!(agents.map(|agent| Outcome::of(agent).code), [3, 0, 0]);
+    assert_eq!((agents.map(|agent| Outcome::of(agent).code), window.eval("return strays")), ([3, 0, 0], json!(2)));
 }
 
 #[test]
