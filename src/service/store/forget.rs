@@ -83,7 +83,7 @@ impl Store {
         for ids in ids.chunks(calls_per_step) {
             self.still_open()?;
             let mut writer = self.database()?.writer.lock().await;
-            *deleted += writer.transaction(async |connection, _| writer::remove(connection, ids).await).await?;
+            *deleted += writer.transaction(async |connection, _| remove_without_merging(connection, ids).await).await?;
             (self.0.changed)();
         }
         if *deleted > 0 { self.purge().await } else { Ok(()) }
@@ -136,6 +136,16 @@ impl Store {
         ))
         .into())
     }
+}
+
+/// Deletions make the search index merge itself, megabytes at a time. The purge does that in smaller steps.
+async fn remove_without_merging(connection: &mut SqliteConnection, ids: &[CallId]) -> Result<u64, Fault> {
+    const DEFAULT_AUTOMERGE: i64 = 4;
+    let automerge = |value| sqlx::query("INSERT INTO search (search, rank) VALUES ('automerge', ?)").bind(value);
+    automerge(0).execute(&mut *connection).await?;
+    let removed = writer::remove(connection, ids).await?;
+    automerge(DEFAULT_AUTOMERGE).execute(connection).await?;
+    Ok(removed)
 }
 
 impl Writer {

@@ -60,6 +60,27 @@ fn the_log_opens_and_forget_frees_space() {
 
 #[test]
 #[ignore = "mounts a file system, which takes root"]
+fn forget_needs_no_room_for_a_second_search_index() {
+    let disk = SmallDisk::new();
+    let inspector = &disk.0;
+    inspector.json(&["forget", "--all"]);
+    let mut calls = many_calls(12_000, 0);
+    for (index, call) in (0u64..).zip(&mut calls) {
+        let word = |n: u64| format!("{:x} ", (index * 100 + n).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32);
+        call["output"] = (0..100).map(word).collect::<String>().into();
+    }
+    write_lines(inspector, "words.jsonl", &calls);
+    inspector.json(&["import", "words.jsonl"]);
+    let first = inspector.list(&["log", "--limit", "1"])[0]["id"].as_u64().unwrap() - 11_999;
+    stop(inspector);
+    for (filter, deleted) in [(format!("id:{first}..{}", first + 1999), 2000), ("*".into(), 10_000)] {
+        disk.fill();
+        assert_eq!(inspector.json(&["forget", &filter])["deleted"], deleted);
+    }
+}
+
+#[test]
+#[ignore = "mounts a file system, which takes root"]
 fn waiting_calls_outlast_a_stop_and_are_written_after_a_forget() {
     let (mut shop, disk) = (Shop::open(), SmallDisk::new());
     let inspector = &disk.0;
