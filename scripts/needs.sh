@@ -42,7 +42,7 @@ need_webview() {
 # What the tests need to drive the window without a screen.
 need_test_display() {
   if is_debian; then
-    need_packages xvfb xauth dbus webkit2gtk-driver xdotool xdg-utils desktop-file-utils fonts-dejavu-core procps
+    need_packages xvfb xauth dbus webkit2gtk-driver xdotool xdg-utils desktop-file-utils fonts-dejavu-core procps openssl
   elif ! { has Xvfb && has dbus-run-session && has WebKitWebDriver && has xdotool && has xdg-open; }; then
     fail "The window's tests need Linux with Xvfb, D-Bus, WebKitWebDriver, xdotool and xdg-utils. Install them."
   fi
@@ -119,6 +119,28 @@ need_browser() {
   fi
   say "Install Chrome, Edge or Brave 150 or later from its maker, or set WEBMCP_BROWSER to such a browser."
   return 1
+}
+
+# Sets OLDER_BROWSER to the oldest Chromium that we support, unpacked from Debian's archive beside the installed one.
+# It says so and fails where that version is not to be had.
+need_older_browser() {
+  local major=150 version folder=$BUILT/chromium-150
+  OLDER_BROWSER=${WEBMCP_OLDER_BROWSER:-$folder/usr/lib/chromium/chromium}
+  if [ -x "$OLDER_BROWSER" ]; then return; fi
+  find_version() { apt-cache madison chromium | awk -v start="$major." 'index($3, start) == 1 { print $3; exit }'; }
+  if is_debian && [ "$(id -u)" = 0 ] && [ -z "$(find_version)" ]; then apt-get update -qq; fi
+  if ! is_debian || ! version=$(find_version) || [ -z "$version" ]; then
+    say "Chromium $major is not in this system's package archive. WEBMCP_OLDER_BROWSER can name one."
+    return 1
+  fi
+  # The installed version brings the libraries that this one needs.
+  need_packages chromium
+  say "Unpacking Chromium $version in $folder"
+  rm -rf "$folder" "$folder.part"
+  mkdir -p "$folder.part"
+  (cd "$folder.part" && apt-get download -qq "chromium=$version" "chromium-common=$version" &&
+    for package in *.deb; do dpkg-deb -x "$package" . && rm "$package" || exit; done) || fail "Cannot download Chromium $major."
+  mv "$folder.part" "$folder"
 }
 
 # Always the whole workspace: one package alone has other features, and would compile the dependencies again.

@@ -20,6 +20,8 @@ defaults:
 jobs:
   test:
     runs-on: ubuntu-24.04
+    # Debian's archive has both versions of Chromium that the tests run on.
+    container: rust:1.95-bookworm
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
@@ -29,8 +31,6 @@ jobs:
       - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
       - uses: Swatinem/rust-cache@v2
       - run: scripts/test
-        env:
-          WEBMCP_BROWSER: google-chrome
 
   package:
     strategy:

@@ -197,7 +197,7 @@ impl Catalog {
     }
 
     pub async fn doctor(&self, scope: &Scope) -> Result<Vec<Diagnosis>> {
-        let examined = self.diagnoses(scope).await?.into_iter().map(async |(browser, mut diagnosis)| {
+        let examined = self.diagnoses(scope).await?.into_iter().map(|(browser, mut diagnosis)| async move {
             browser.examine(&mut diagnosis).await;
             diagnosis
         });

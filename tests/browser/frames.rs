@@ -176,7 +176,7 @@ fn a_tool_shows_what_cdp_leaves_out_and_its_history() {
     let mut tab = stage.open(
         "/",
         "<script>
-        function offer(description) {
+        async function offer(description) {
           window.controller?.abort();
           controller = new AbortController();
           const tool = { name: 't', title: 'Title', description, outputSchema: { type: 'string' }, execute() {} };

@@ -30,8 +30,7 @@ const DIARY: &str = r#"async () => {
   }
   await attempt('no arguments', () => context.registerTool());
   await attempt('wrong this', () => context.registerTool.call({}, {}));
-  context.registerTool({ name: '', description: 'd', execute });
-  note('unhandled', await unhandled);
+  await attempt('unhandled', () => (context.registerTool({ name: '', description: 'd', execute }), unhandled));
 
   const tools = await context.getTools();
   note(tools.map((tool) => JSON.stringify({ ...tool, window: tool.window === window })));
@@ -80,7 +79,9 @@ fn assert_same_with_and_without(stage: &Stage, page: &str) {
 
 #[test]
 fn a_page_sees_the_same_api_with_and_without_the_inspector() {
-    assert_same_with_and_without(&Stage::unattached(Chromium::start()), FORM);
+    let stage = Stage::unattached(Chromium::start());
+    let encoding = if stage.chromium.is_150() { "<script>encode = JSON.stringify</script>" } else { "" };
+    assert_same_with_and_without(&stage, &(FORM.to_owned() + encoding));
 }
 
 #[test]
@@ -102,4 +103,15 @@ fn a_blank_document_that_is_being_replaced_does_not_get_its_renderer_killed() {
             1
         );
     }
+}
+
+#[test]
+fn attaching_while_a_frame_is_on_its_way_does_not_crash_its_page() {
+    let stage = Stage::unattached(Chromium::start());
+    stage.site.serve_slowly("/frame", std::time::Duration::from_secs(2), &tool_script("framed"));
+    let mut tab = stage.open("/", "<body>");
+    tab.eval("document.body.innerHTML = '<iframe src=/frame></iframe>'; void frames[0].document.title");
+    stage.attach();
+    stage.expect_tools(&["framed"]);
+    assert_eq!(stage.call("framed", serde_json::json!({}), &[])["output"], "framed");
 }

@@ -90,7 +90,7 @@ fn such_a_call_ends_like_any_other() {
     assert_eq!(stage.call("fail", input(), &[])["error"]["message"], "Error: zu groß");
     assert_eq!(stage.call("anmelden", input(), &["--no-validate"])["status"], "error");
     assert_eq!(stage.call("hang", input(), &["--timeout", "1"])["status"], "canceled");
-    if tab.gives_tools_a_signal() {
+    if !stage.chromium.is_150() {
         tab.wait("window.aborted");
     }
     assert_eq!(stage.call("leave", input(), &[])["navigated"], true);

@@ -68,7 +68,7 @@ fn a_tool_that_came_before_us_says_that_it_is_not_bound() {
     stage.attach();
     stage.rule(&stage.site.origin(), "deny");
     // A refused duplicate passes through the probe, and must not make the tool look gated.
-    tab.eval(&format!("{}.catch(() => {{}})", register("act", "").trim_end_matches(';')));
+    tab.try_eval(&register("act", "")).unwrap_err();
     assert_eq!(tab.call("act", input())["status"], "Completed");
     eventually(|| stage.log(), ["act other ok"]);
     assert_eq!(stage.tool("act")["ungated"]["reloadHelps"], true);

@@ -41,6 +41,12 @@ impl Chromium {
         self.profile.path()
     }
 
+    /// The oldest version that we support. Its `registerTool` returns nothing and throws at once, its `executeTool`
+    /// takes JSON text, and its tools get no abort signal.
+    pub fn is_150(&self) -> bool {
+        self.cdp().send(None, "Browser.getVersion", json!({}))["product"].as_str().unwrap().contains("/150.")
+    }
+
     /// A second CDP client.
     pub fn cdp(&self) -> Cdp {
         Cdp::to_profile(self.profile())
@@ -193,11 +199,6 @@ impl Tab {
     pub fn call(&mut self, tool: &str, input: Value) -> Value {
         let invocation = self.invoke(tool, input);
         self.response(&invocation)
-    }
-
-    /// Whether `execute` gets an abort signal, which it does not in Chromium 150. The page must have WebMCP.
-    pub fn gives_tools_a_signal(&mut self) -> bool {
-        self.eval("'ontoolcancel' in document.modelContext") == true
     }
 
     pub fn close(mut self) {

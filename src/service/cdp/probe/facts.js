@@ -1,6 +1,6 @@
 // What the doctor needs to know of a frame, and CDP does not say.
 
-import { FORM, attempt, attributeOf, document, inherits, performance } from "./builtins.js";
+import { FORM, Promise, attempt, attributeOf, document, inherits, listenFirst, performance } from "./builtins.js";
 import { send } from "./channel.js";
 import { includes, map } from "./collections.js";
 import { hasCurrentPolyfill, listNative, native, polyfills } from "./contexts.js";
@@ -15,7 +15,7 @@ export function greet({ late, closed }) {
   const policy = document.featurePolicy;
   const allowed = attempt(() => !includes(policy?.features() ?? [], "tools") || policy?.allowsFeature("tools")) ?? true;
   const polyfill = polyfills.length > 0;
-  const listsNative = late && allowed && native !== undefined;
+  const listsNative = late && allowed && native !== undefined && !awaitsFirstDocument();
   send("hello", {
     native: native !== undefined,
     polyfill,
@@ -31,6 +31,13 @@ export function greet({ late, closed }) {
   relist();
 }
 
+/** Touching `modelContext` in the blank document of a frame that is loading crashes Chromium 150 once it has loaded. */
+function awaitsFirstDocument() {
+  const frame = document.URL === "about:blank" && attempt(() => window.frameElement);
+  if (!frame) return false;
+  return attributeOf(frame, "srcdoc") !== null || !/^(about:|javascript:|$)/.test(attributeOf(frame, "src") ?? "");
+}
+
 export const isHidden = () => document.visibilityState === "hidden";
 
 /** Reports what costs too much to follow all the time. */
@@ -39,6 +46,8 @@ export async function survey() {
   const navigation = attempt(() => /** @type {Foreign} */ (performance.getEntriesByType("navigation")[0]));
   // Only the browser's own error pages have this scheme.
   const isErrorPage = document.URL === "chrome-error://chromewebdata/";
+  // A script of that page's sets the code.
+  if (isErrorPage && document.readyState === "loading") await new Promise((go) => listenFirst(window, "DOMContentLoaded", go));
   send("survey", {
     status: navigation?.responseStatus || undefined,
     netError: isErrorPage ? /** @type {Foreign} */ (window).loadTimeDataRaw?.errorCode : undefined,
