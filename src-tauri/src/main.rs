@@ -2,6 +2,7 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+mod checks;
 mod connection;
 mod handler;
 mod links;
@@ -9,12 +10,11 @@ mod menu;
 mod signals;
 mod window;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
 use tauri::{Manager, RunEvent, WindowEvent};
-use webmcp::api::{Context, Result, SuiteReport};
+use webmcp::api::{Context, Result};
 use webmcp::client::SERVICE_ARGUMENT;
 use webmcp::home::Home;
 
@@ -53,7 +53,9 @@ fn run(arguments: Arguments) -> Result<()> {
             connection::request,
             connection::cancel_request,
             connection::mcp_server,
-            run_suite,
+            checks::run_suite,
+            checks::save_snapshot,
+            checks::diff_snapshot,
             links::format_link,
             signals::subscribe,
             window::come_forward,
@@ -98,9 +100,4 @@ fn check_display() -> Result<()> {
             named.unwrap_or("neither DISPLAY nor WAYLAND_DISPLAY is set".into())
         ))
     })
-}
-
-#[tauri::command]
-async fn run_suite(path: PathBuf, url: String) -> Result<SuiteReport> {
-    webmcp::suite::run(&path, &url).await
 }

@@ -74,8 +74,6 @@ operations! {
     Tools -> Vec<Tool>,
     Doctor -> Vec<Diagnosis>,
     Lint -> Vec<Finding>,
-    Snapshot -> usize,
-    DiffSnapshot -> Vec<ContractChange>,
 
     CheckInput -> InputCheck,
     Example -> Value,

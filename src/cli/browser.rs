@@ -8,8 +8,7 @@ use super::terminal::{GREEN, Output, RED, Table, Text, YELLOW};
 use super::view::{self, count, short_id};
 use super::{Exit, hint};
 use crate::api::{Attach, Browser, BrowserState, Demo, Detach, Open, Page, PageState, Pages, Result};
-
-pub const NO_PAGES: &str = "No page is open. Start with `webmcp open URL`, `webmcp attach` or `webmcp demo`.";
+use crate::client::NO_PAGES;
 
 /// Open the built-in demo site
 #[derive(Args)]

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::Exit;
-use super::browser::NO_PAGES;
 use super::load::TargetArgs;
 use super::terminal::{DIM, Output, RED, Table, Text, print_document};
 use super::view::{self, count};
-use crate::api::{ContractChange, Definition, Error, Pages, Result, Tools};
+use crate::api::{ContractChange, Result};
 use crate::contract;
 
 /// Write a page's tools as a tools.json
@@ -29,7 +28,7 @@ pub struct SnapshotArgs {
 
 impl SnapshotArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
-        let definitions = live(self.url.as_deref(), self.pages).await?;
+        let definitions = self.pages.with(self.url.as_deref(), contract::live).await?;
         match self.output.filter(|path| path != "-" && path != "/dev/stdout") {
             Some(path) => {
                 let tools = contract::save(&definitions, &path)?;
@@ -60,7 +59,7 @@ impl DiffArgs {
         let old = contract::read(&self.old)?;
         let new = match self.new.as_deref().and_then(tools_file) {
             Some(path) => contract::read(path)?,
-            None => live(self.new.as_deref(), self.pages).await?,
+            None => self.pages.with(self.new.as_deref(), contract::live).await?,
         };
         let changes = contract::compare(&old, &new);
         let breaking = changes.iter().filter(|change| change.breaking).count();
@@ -78,18 +77,6 @@ fn row(change: &ContractChange) -> [Text; 3] {
     let (style, label) = if change.breaking { (RED.bold(), "breaking") } else { (DIM, "safe") };
     let what = format!("{} {}", change.place, change.message);
     [Text::new().styled(style, label), Text::new().bold(&change.tool), what.trim_start().into()]
-}
-
-async fn live(url: Option<&str>, pages: TargetArgs) -> Result<Vec<Definition>> {
-    pages
-        .with(url, async |client, scope| {
-            let tools = client.send(Tools { scope }).await?;
-            if tools.is_empty() && client.send(Pages {}).await?.is_empty() {
-                return Err(Error::not_found(NO_PAGES));
-            }
-            Ok(contract::of(&tools))
-        })
-        .await
 }
 
 /// The file that an argument names, unless it names a page. A mistyped `tools.json` is never taken for a host.

@@ -3,12 +3,12 @@
 use clap::Args;
 
 use super::Exit;
-use super::browser::NO_PAGES;
 use super::load::{TargetArgs, check_settled};
 use super::terminal::{CYAN, DIM, GREEN, Output, PLAIN, RED, Text, YELLOW};
 use super::view::{self, count, short_id};
 use crate::api::{Cause, Diagnosis, Doctor, Error, Result, Severity, Support};
 use crate::client::Client;
+use crate::client::NO_PAGES;
 
 /// Find out why tools are missing, frame by frame
 #[derive(Args)]

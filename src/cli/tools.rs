@@ -2,12 +2,12 @@
 
 use clap::Args;
 
-use super::browser::NO_PAGES;
 use super::connect::{ScopeArgs, connect};
 use super::terminal::{BOLD, DIM, MAGENTA, Output, PLAIN, Text, YELLOW};
 use super::view::{self, section, short_id};
 use super::{Exit, hint};
 use crate::api::{Error, Pages, Policy, Result, Tool, Tools};
+use crate::client::NO_PAGES;
 
 /// List every tool, with its schema
 #[derive(Args)]

@@ -23,6 +23,8 @@ use crate::api::{
 use crate::home::Home;
 use crate::json;
 
+pub const NO_PAGES: &str = "No page is open. Start with `webmcp open URL`, `webmcp attach` or `webmcp demo`.";
+
 /// The requests that wait for a reply; none once the connection has ended.
 type Waiting = Mutex<Option<HashMap<u64, mpsc::UnboundedSender<ToClient>>>>;
 

@@ -2,6 +2,7 @@
 
 mod compare;
 mod file;
+mod live;
 mod schemas;
 #[cfg(test)]
 mod tests;
@@ -9,3 +10,4 @@ mod variants;
 
 pub use compare::compare;
 pub use file::{of, read, save, text};
+pub use live::live;

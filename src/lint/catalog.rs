@@ -85,7 +85,7 @@ rules! {
     MCP_NAME "mcp-name" Warning
         "Use only letters, digits, underscores and hyphens, and keep the name short."
     MCP_SCHEMA "mcp-schema" Warning
-        "Put a plain object at the root, move unions into a property, and keep [, ] and $ out of names."
+        "Put a plain object at the root, give each array its items, and name properties with a-z, 0-9, _, . and - alone."
     NOMAD_DROPPED "nomad-dropped" Info
         "Register the tools that matter most in the main frame, within Nomad's limits."
     NOMAD_CUT "nomad-cut" Info

@@ -41,6 +41,7 @@ pub fn check(notes: &mut Notes) {
             nodes.iter().for_each(|node| check_keywords(notes, node));
             if is_input {
                 nodes.iter().filter(|node| !node.in_condition).for_each(|node| check_parameter(notes, node));
+                nodes.iter().skip(1).for_each(|node| portability::check_part(notes, node));
                 check_defaults(notes, schema, &nodes);
             }
         });
@@ -102,7 +103,6 @@ fn check_parameter(notes: &mut Notes, node: &Node) {
         notes.add(UNDESCRIBED_PARAMETER, place, format!("{name} has no description, so an agent has to guess."));
     }
     safety::check_parameter(notes, name, place, shape);
-    portability::check_parameter(notes, name, place);
 }
 
 /// Checks all defaults at once, as the properties of one object.

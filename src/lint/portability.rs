@@ -5,12 +5,13 @@ use serde_json::Value;
 use super::Notes;
 use super::catalog::*;
 use super::definition::is_valid_name;
-use super::walk::nodes;
+use super::walk::{Node, nodes};
 use crate::json;
 use crate::schema::{Validator, within};
 
 /// Clients allow 64 characters, their own prefix included, such as `mcp__server__`.
 const MCP_NAME_CHARS: usize = 48;
+const MCP_PROPERTY_CHARS: usize = 64;
 const NOMAD_NAME_CHARS: usize = 64;
 const NOMAD_DESCRIPTION_BYTES: usize = 1 << 10;
 const NOMAD_SCHEMA_BYTES: usize = 16 << 10;
@@ -19,8 +20,8 @@ const NOMAD_SCHEMA_BYTES: usize = 16 << 10;
 ///
 /// A null schema passes: it is offered as an object with no properties.
 pub fn breaks_mcp_clients(schema: &Value) -> Option<String> {
-    let names = || nodes(schema, "").iter().find_map(|node| bad_name(node.name?));
-    let checked = || Validator::new(schema).and_then(|_| within(json::size(schema), names));
+    let parts = || nodes(schema, "").iter().find_map(bad_part);
+    let checked = || Validator::new(schema).and_then(|_| within(json::size(schema), parts));
     bad_root(schema).or_else(|| checked().unwrap_or_else(|fault| Some(fault.to_string())))
 }
 
@@ -35,13 +36,30 @@ fn bad_root(schema: &Value) -> Option<String> {
     }
 }
 
-fn bad_name(name: &str) -> Option<String> {
-    name.contains(['[', ']', '$']).then(|| format!("Common MCP clients refuse a property named {name}."))
+fn bad_part(Node { schema, name, .. }: &Node) -> Option<String> {
+    let is_portable = |name: &str| {
+        (1..=MCP_PROPERTY_CHARS).contains(&name.len())
+            && name.bytes().all(|letter| letter.is_ascii_alphanumeric() || b"_.-".contains(&letter))
+    };
+    let is_array =
+        schema["type"] == "array" || schema["type"].as_array().is_some_and(|all| all.contains(&"array".into()));
+    let refused = match name.filter(|name| !is_portable(name)) {
+        Some(name) => format!("a property named {name}"),
+        None if is_array && schema["items"].is_null() => "an array without items".into(),
+        // They check a schema against draft 2020-12, whichever draft it names.
+        None if schema["items"].is_array() => "a list as items, which is from an older draft. Use prefixItems".into(),
+        None if schema["exclusiveMinimum"].is_boolean() || schema["exclusiveMaximum"].is_boolean() => {
+            "true or false as an exclusive bound, which is from an older draft. Give the number".into()
+        }
+        None => return None,
+    };
+    Some(format!("Common MCP clients refuse {refused}."))
 }
 
-pub fn check_parameter(notes: &mut Notes, name: &str, place: &str) {
-    if let Some(reason) = bad_name(name) {
-        notes.add(MCP_SCHEMA, place, reason);
+/// For any subschema but the root, which `check` covers.
+pub fn check_part(notes: &mut Notes, node: &Node) {
+    if let Some(reason) = bad_part(node) {
+        notes.add(MCP_SCHEMA, &node.place, reason);
     }
 }
 

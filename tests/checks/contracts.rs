@@ -1,6 +1,7 @@
 use serde_json::json;
-use webmcp::api::{ClientKind, DiffSnapshot, Scope, Snapshot};
+use webmcp::api::{ClientKind, Scope};
 use webmcp::client::Client;
+use webmcp::contract;
 use webmcp::home::Home;
 
 use crate::support::{Inspector, Site};
@@ -45,14 +46,15 @@ async fn the_windows_operations_agree_with_the_commands() {
     let inspector = Inspector::new();
     inspector.json(&["demo", "--headless"]);
     let client = Client::connect(&Home::at(&inspector.home()).unwrap(), ClientKind::Cli).await.unwrap();
-    let (scope, path) = (Scope::default(), inspector.folder().join("tools.json"));
+    let tools = contract::live(&client, Scope::default()).await.unwrap();
+    let path = inspector.folder().join("tools.json");
 
-    let saved = client.send(Snapshot { scope: scope.clone(), path: path.clone() }).await.unwrap();
+    let saved = contract::save(&tools, &path).unwrap();
     assert_eq!(saved, inspector.tool_names().len());
     assert_eq!(read(&inspector, "tools.json"), inspector.run(&["snapshot"]).stdout);
 
     crate::write(&inspector, "tools.json", read(&inspector, "tools.json").replace("view_cart", "show_cart"));
-    let changes = client.send(DiffSnapshot { scope, path }).await.unwrap();
+    let changes = contract::compare(&contract::read(&path).unwrap(), &tools);
     assert_eq!(
         changes.iter().map(|c| (c.tool.as_str(), c.breaking)).collect::<Vec<_>>(),
         [("show_cart", true), ("view_cart", false)]

@@ -5,6 +5,7 @@ mod support;
 
 mod faults;
 mod offers;
+mod outcomes;
 mod results;
 
 use support::{Chromium, Inspector, McpClient, Site, Tab, eventually};

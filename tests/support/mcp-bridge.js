@@ -8,6 +8,7 @@ const client = new Client({ name, version: "1.0.0" }, revision ? { versionNegoti
 // As in a real host, the server gets a stripped environment.
 const transport = new StdioClientTransport({ command, args, env: { WEBMCP_HOME: process.env.WEBMCP_HOME } });
 const aborts = new Map();
+const progress = [];
 let notices = 0;
 
 client.setNotificationHandler("notifications/tools/list_changed", () => void notices++);
@@ -15,9 +16,13 @@ await client.connect(transport);
 if (revision) await client.listen({ toolsListChanged: true });
 
 const methods = {
-  about: () => ({ instructions: client.getInstructions(), notices, pid: transport.pid }),
+  about: () => ({ instructions: client.getInstructions(), notices, progress, pid: transport.pid }),
   list: () => client.listTools(),
   call: (params, signal) => client.callTool(params, { signal, timeout: 120_000 }),
+  // Its time limit is the client's own default, restarted by each progress notification.
+  callWithProgress: (params, signal) =>
+    client.callTool(params, { signal, resetTimeoutOnProgress: true, onprogress: (step) => progress.push(step) }),
+  callBriefly: (params) => client.callTool(params, { timeout: 1_000 }),
   cancel: (id) => aborts.get(id).abort(),
 };
 

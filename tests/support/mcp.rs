@@ -47,7 +47,7 @@ impl McpClient {
         client
     }
 
-    /// The server's `instructions` and `pid`, and how many `list_changed` `notices` it has sent.
+    /// The server's `instructions` and `pid`, how many `list_changed` `notices` it has sent, and its `progress`.
     pub fn about(&mut self) -> Value {
         let request = self.post("about", Value::Null);
         self.finish(request)
@@ -109,7 +109,8 @@ impl McpClient {
         self.bridge.kill().unwrap();
     }
 
-    fn post(&mut self, method: &str, params: Value) -> Pending {
+    /// Calls one of the methods of `mcp-bridge.js`.
+    pub fn post(&mut self, method: &str, params: Value) -> Pending {
         self.next_id += 1;
         let request = json!({ "id": self.next_id, "method": method, "params": params });
         self.bridge.stdin.as_ref().unwrap().write_all(format!("{request}\n").as_bytes()).unwrap();

@@ -1,7 +1,8 @@
 use serde_json::json;
+use webmcp::api::Answer;
 
 use crate::desktop::Desktop;
-use crate::support::eventually;
+use crate::support::{Person, eventually, execute_in_page};
 use crate::window::*;
 
 #[test]
@@ -95,4 +96,68 @@ fn markup_from_a_page_stays_text_and_nothing_loads_from_the_network() {
         page.site.origin()
     ));
     eventually(|| window.eval("return window.blocked"), "connect-src");
+}
+
+#[test]
+fn an_outcome_is_worded_as_in_the_terminal() {
+    let desktop = Desktop::new();
+    let mut page = desktop.page(
+        "tool('echo', { execute: (input) => input });
+         tool('slow', { execute: () => new Promise((resolve) => (window.finish = resolve)) });
+         tool('both', { execute: () => (location.search = 'next', 'mine') });",
+    );
+    let window = Window::open(&desktop, &[]);
+    window.select_tool("slow");
+    window.run("Run", "running");
+    page.tab.wait("'finish' in window");
+    window.press("Cancel");
+    window.sees(RESULT, "may still be running");
+    page.tab.eval("finish('order 7')");
+    if page.tab.gives_tools_a_signal() {
+        window.sees(RESULT, "Its caller never got this result. order 7");
+    }
+
+    window.select_tool("both");
+    window.run("Run", "ok");
+    window.sees(RESULT, "The page navigated. mine");
+
+    page.tab.wait("location.search === '?next' && document.readyState === 'complete'");
+    page.tab.eval(&format!("void {}", execute_in_page("slow", &json!({}))));
+    page.tab.wait("'finish' in window");
+    page.tab.eval("location.search = 'last'");
+    window.sees(&format!("{LOG} #call-3"), "inferred");
+
+    desktop.inspector.json(&["rule", "set", &page.site.origin(), "ask"]);
+    let person = Person::at(&desktop.inspector);
+    for answer in
+        [Answer::Allow { remember: None, input: Some(json!({ "n": 2 })) }, Answer::Result { output: json!(3) }]
+    {
+        page.tab.invoke("echo", json!({ "n": 1 }));
+        person.answer(answer);
+    }
+    window.sees("#call-4", r#"edited {"n":2}"#);
+    window.sees("#call-5", "made up 3");
+    window.click("#call-4");
+    window.sees(RESULT, "with edited input");
+    window.click("#call-3");
+    window.sees(RESULT, "The outcome is inferred");
+}
+
+#[test]
+fn a_request_of_the_window_can_be_an_agents_and_can_be_withdrawn() {
+    let desktop = Desktop::new();
+    let mut page = desktop.page("tool('pay', { execute: () => (window.paid = true) })");
+    let window = Window::open(&desktop, &[]);
+    window.select_tool("pay");
+    window.eval(
+        "const text = JSON.stringify({ Run: { tool: 'pay', scope: {}, input: {} } });
+         __TAURI_INTERNALS__.invoke('request', { text, options: { start: false, agent: 'model', key: 'k' } })
+            .catch((error) => (window.failure = error.message))",
+    );
+    let call = || desktop.inspector.list(&["log"]).pop().map(|call| json!([call["caller"]["name"], call["status"]]));
+    eventually(call, Some(json!(["model", "asking"])));
+    window.eval("__TAURI_INTERNALS__.invoke('cancel_request', { key: 'k' })");
+    eventually(call, Some(json!(["model", "canceled"])));
+    eventually(|| window.eval("return window.failure"), "The request was canceled.");
+    assert_eq!(page.tab.eval("'paid' in window"), false);
 }

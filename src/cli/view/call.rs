@@ -15,18 +15,23 @@ pub fn row_table() -> Table {
 pub fn row(row: &CallRow) -> [Text; 8] {
     let started = row.started_at.with_timezone(&Local);
     let clock = if started.date_naive() == Local::now().date_naive() { "%H:%M:%S" } else { "%b %d %H:%M" };
-    let flagged = row.broke_schema && row.status != CallStatus::Invalid;
-    let flag = Text::new().styled(YELLOW, if flagged { "breaks the schema: " } else { "" });
+    let mark = |holds, words| Text::new().styled(YELLOW, if holds { words } else { "" });
+    let flag = mark(row.broke_schema && row.status != CallStatus::Invalid, "breaks the schema: ");
     let result = if row.awaits_person && !row.status.is_settled() { "waits for a person" } else { &row.result_preview };
     [
         Text::new().dim(row.id.to_string()),
         Text::new().dim(started.format(clock).to_string()),
-        status(row.status, false),
+        status(row.status, row.inferred),
         Text::new().bold(&row.tool),
         caller(&row.caller).dim(if row.imported { " (imported)" } else { "" }),
         Text::new().plain(row.duration_ms.map(duration).unwrap_or_default()),
         Text::new().dim(row.origin.trim_start_matches("https://").trim_start_matches("http://")),
-        flag.plain(&row.input_preview).dim(" → ").plain(result),
+        mark(row.edited, "edited: ")
+            .then(flag)
+            .plain(&row.input_preview)
+            .dim(" → ")
+            .then(mark(row.made_up, "made up: "))
+            .plain(result),
     ]
 }
 

@@ -2,6 +2,8 @@
 
 mod attach;
 mod open;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};

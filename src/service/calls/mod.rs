@@ -206,7 +206,7 @@ impl Calls {
             Effect::Amend(id, news) => _ = self.amendments.send((id, news)),
             Effect::AsksChanged => self.revisions.send_modify(|revisions| revisions.asks += 1),
             Effect::Check(check) => return inner.checker.check(check, |id| self.inner.lock().model.call(id).is_some()),
-            Effect::Send(at, command) => return send(inner.parts.browsers.get(&at.browser)?, &at, command),
+            Effect::Send(at, command) => send(inner.parts.browsers.get(&at.browser)?, &at.place, command),
         }
         None
     }
@@ -227,22 +227,16 @@ impl Calls {
     }
 }
 
-fn send(browser: &Arc<Browser>, Location { browser: name, place }: &Location, command: Command) -> Option<Input> {
+fn send(browser: &Arc<Browser>, place: &Place, command: Command) {
     match command {
-        Command::Invoke(call) => {
-            let invocation = Ok(browser.invoke(call.id, place, &call.tool, &call.input)?);
-            return Some(Input::Notice {
-                browser: name.clone(),
-                notice: Notice::Accepted { call: call.id, invocation },
-            });
-        }
+        Command::Ping => browser.ping(place),
+        Command::Invoke(call) => _ = browser.invoke(call.id, place, &call.tool, &call.input),
         Command::Cancel(invocation) => browser.cancel(place, &invocation),
-        Command::Withhold(_) => {}
+        Command::Withhold(tool) => browser.withhold(place, &tool),
         Command::Acknowledge(hold) => browser.acknowledge(place, hold),
         Command::Release(hold, verdict) => browser.release(place, hold, &verdict),
         Command::CheckPulse => browser.check_pulse_later(Some(place.page.clone())),
     }
-    None
 }
 
 impl OwnCall {

@@ -42,8 +42,8 @@ impl World for Parts {
         self.browser(at).map_or(Readiness::Gone, |browser| browser.readiness(&at.place, tool))
     }
 
-    fn is_gated(&self, _at: &Location, _tool: &str) -> bool {
-        false
+    fn can_withhold(&self, at: &Location, tool: &str) -> bool {
+        self.browser(at).is_some_and(|browser| browser.can_withhold(&at.place, tool))
     }
 
     fn has_frame(&self, at: &Location) -> bool {

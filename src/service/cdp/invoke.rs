@@ -1,7 +1,9 @@
 //! Starts and cancels our own calls.
 
+use chromiumoxide::cdp::js_protocol::runtime::GetIsolateIdParams;
 use serde_json::Value;
 
+use super::commands::evaluate;
 use super::model::{Purpose, Via};
 use super::probe::ProbeCommand;
 use super::protocol::{CancelInvocation, InvokeTool};
@@ -29,26 +31,47 @@ impl Browser {
         }
     }
 
-    /// Sends a call, once and in one encoding. A native one gets its name later, in `Notice::Accepted`.
-    pub fn invoke(&self, call: CallId, place: &Place, tool: &str, input: &Value) -> Option<Invocation> {
+    /// Whether the probe is able to stop a call of ours that has been sent.
+    pub fn can_withhold(&self, place: &Place, tool: &str) -> bool {
+        self.model().frames.get(&place.frame).is_some_and(|frame| {
+            frame.document.tools.get(tool).is_some_and(|it| it.via == Via::Polyfill || frame.ungated(it).is_none())
+        })
+    }
+
+    /// Sends a call, once and in one encoding. It gets its name in `Notice::Accepted`.
+    pub fn invoke(&self, call: CallId, place: &Place, tool: &str, input: &Value) -> Option<()> {
         let mut model = self.model();
         let entry = model.frames.get(&place.frame)?.document.tools.get(tool)?;
         let is_polyfilled = entry.via == Via::Polyfill;
         if is_polyfilled || has_key_beyond_ascii(input) {
             let id = format!("own {call}");
-            if is_polyfilled {
-                self.tell(place, &ProbeCommand::RunPolyfilled { call: &id, tool, input });
+            let run = if is_polyfilled {
+                ProbeCommand::RunPolyfilled { call: &id, tool, input }
             } else {
                 model.expect_call(&place.frame, &id);
-                self.tell(place, &ProbeCommand::RunNative { call: &id, tool, input });
-            }
-            return Some(Invocation::Polyfilled { document: place.document.clone(), id });
+                ProbeCommand::RunNative { call: &id, tool, input }
+            };
+            let command = evaluate(&place.context, self.probe.expression(&run));
+            let name = Invocation::Polyfilled { document: place.document.clone(), id };
+            self.connection.post_for(Purpose::Invoke(call, Some(name)), &place.session, command);
+        } else {
+            let tool_id = entry.id.as_deref();
+            let command =
+                InvokeTool { frame_id: &place.frame, tool_id, tool_name: tool_id.is_none().then_some(tool), input };
+            self.connection.post_for(Purpose::Invoke(call, None), &place.session, command);
         }
-        let tool_id = entry.id.as_deref();
-        let command =
-            InvokeTool { frame_id: &place.frame, tool_id, tool_name: tool_id.is_none().then_some(tool), input };
-        self.connection.post_for(Purpose::Invoke(call), &place.session, command);
-        None
+        Some(())
+    }
+
+    /// A busy page carries this out after it has taken the calls that were sent before, but before it starts them.
+    pub fn withhold(&self, place: &Place, tool: &str) {
+        self.tell(place, &ProbeCommand::Withhold(tool));
+    }
+
+    /// Is answered with `Notice::Awake`, once the document's thread is free.
+    pub fn ping(&self, place: &Place) {
+        let purpose = Purpose::Ping { document: place.document.clone() };
+        self.connection.post_for(purpose, &place.session, GetIsolateIdParams::default());
     }
 
     /// Why a page may not be finishing a call, as a sentence with the way out.

@@ -12,7 +12,7 @@ use crate::service::gate::FrameOrigins;
 pub enum Notice {
     /// The pages or their tools are different.
     Changed,
-    /// The browser's reply to a call of ours. It comes before that call's `Invoked`.
+    /// The page has taken a call of ours, which may start at once. It comes before that call's `Invoked`.
     Accepted {
         call: CallId,
         invocation: Result<Invocation, String>,
@@ -42,13 +42,11 @@ pub enum Notice {
         kind: Returned,
     },
     /// Comes just before the `Responded` of a canceled call whose tool is still running. The probe numbers such runs.
-    #[cfg_attr(not(test), expect(dead_code))]
     Aborted {
         document: String,
         run: u64,
     },
     /// The true end of such a run.
-    #[cfg_attr(not(test), expect(dead_code))]
     EndedLate {
         document: String,
         run: u64,
@@ -58,6 +56,10 @@ pub enum Notice {
     Leaving {
         frame: String,
         by: Departure,
+    },
+    /// The document has answered a ping.
+    Awake {
+        document: String,
     },
     DocumentGone {
         document: String,

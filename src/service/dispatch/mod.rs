@@ -1,7 +1,7 @@
 //! Takes each request to the part of the service that carries it out. The submodules hold the operations that need
 //! several parts.
 
-mod checks;
+mod lint;
 mod pages;
 mod requester;
 mod rules;
@@ -45,8 +45,6 @@ impl Service {
             R::Tools(op) => reply::<Tools>(self.tools(from, &op.scope).await?),
             R::Doctor(op) => reply::<Doctor>(catalog.doctor(&op.scope).await?),
             R::Lint(op) => reply::<Lint>(self.lint(op).await?),
-            R::Snapshot(op) => reply::<Snapshot>(self.snapshot(op).await?),
-            R::DiffSnapshot(op) => reply::<DiffSnapshot>(self.diff_snapshot(op).await?),
 
             R::CheckInput(op) => reply::<CheckInput>(run_blocking(move || schema::check_input(&op)).await?),
             R::Example(op) => reply::<Example>(run_blocking(move || schema::example(&op.schema)).await?),

@@ -23,7 +23,7 @@ const GROUPS = [
 ];
 
 /** A canceled call's tool may still return, which is then added to its record. */
-const isFinal = (call: Call): boolean => isSettled(call) && call.status !== "canceled";
+const isFinal = (call: Call): boolean => isSettled(call) && !call.afterCancel?.startsWith("may");
 
 function group(revisions: (keyof Revisions)[], operations: Operation[], pauseMs: number) {
   const predicate = ({ queryKey: [operation], state: { data } }: Query): boolean =>

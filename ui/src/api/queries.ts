@@ -17,7 +17,11 @@ export function useReply<O extends Operation>(
   args: Arguments<O>,
   options?: Options<Replies[O]>,
 ): UseQueryResult<Replies[O]> {
-  return useQuery({ queryKey: [operation, args], queryFn: () => read(operation, args), ...options });
+  return useQuery({
+    queryKey: [operation, args],
+    queryFn: ({ signal }) => read(operation, args, { signal }),
+    ...options,
+  });
 }
 
 const NONE: never[] = [];

@@ -307,15 +307,6 @@ export type DiffLine = { side: DiffSide, text: string, };
 export type DiffSide = "both" | "old" | "new" | "gap";
 
 /**
- * Compares a `tools.json` with the tools in scope. Breaking changes come first.
- */
-export type DiffSnapshot = { scope: Scope, 
-/**
- * Absolute.
- */
-path: string, };
-
-/**
  * Looks in the usual profile folders for browsers to attach to.
  */
 export type Discover = Record<symbol, never>;
@@ -628,11 +619,11 @@ input?: JsonValue | null, page?: string | null, timeoutMs?: number | null, skipV
 /**
  * The reply to each request, for TypeScript.
  */
-export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: null, Quit: Array<string>, Open: Page, Demo: Page, Attach: Browser, Detach: Array<Browser>, Discover: Array<FoundBrowser>, Pages: Array<Page>, ActOnPage: null, Tools: Array<Tool>, Doctor: Array<Diagnosis>, Lint: Array<Finding>, Snapshot: number, DiffSnapshot: Array<ContractChange>, CheckInput: InputCheck, Example: JsonValue, ReadSchema: Outline, Run: Call, Cancel: null, Replay: Call, FollowSettled: null, Rules: Array<Rule>, SetRule: Array<Rule>, Asks: Array<Call>, ExtendAsk: null, PreviewAnswer: AnswerEffect, AnswerAsk: number, DenyAll: number, Log: Array<Call>, Rows: Array<CallRow>, Show: Call, Count: number, PlanForget: ForgetPlan, Forget: number, Stats: Array<ToolStats>, Complete: Array<Completion>, Compare: Comparison, ReadContent: Array<ContentPart>, GetSnippets: Snippets, SavedInputs: Array<SavedInput>, SaveInput: null, Export: Exported, Import: Imported, };
+export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: null, Quit: Array<string>, Open: Page, Demo: Page, Attach: Browser, Detach: Array<Browser>, Discover: Array<FoundBrowser>, Pages: Array<Page>, ActOnPage: null, Tools: Array<Tool>, Doctor: Array<Diagnosis>, Lint: Array<Finding>, CheckInput: InputCheck, Example: JsonValue, ReadSchema: Outline, Run: Call, Cancel: null, Replay: Call, FollowSettled: null, Rules: Array<Rule>, SetRule: Array<Rule>, Asks: Array<Call>, ExtendAsk: null, PreviewAnswer: AnswerEffect, AnswerAsk: number, DenyAll: number, Log: Array<Call>, Rows: Array<CallRow>, Show: Call, Count: number, PlanForget: ForgetPlan, Forget: number, Stats: Array<ToolStats>, Complete: Array<Completion>, Compare: Comparison, ReadContent: Array<ContentPart>, GetSnippets: Snippets, SavedInputs: Array<SavedInput>, SaveInput: null, Export: Exported, Import: Imported, };
 
 export type ReportFormat = "html" | "md" | "json" | "jsonl" | "csv" | "evals";
 
-export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "Snapshot": Snapshot } | { "DiffSnapshot": DiffSnapshot } | { "CheckInput": CheckInput } | { "Example": Example } | { "ReadSchema": ReadSchema } | { "Run": Run } | { "Cancel": Cancel } | { "Replay": Replay } | { "FollowSettled": FollowSettled } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "ExtendAsk": ExtendAsk } | { "PreviewAnswer": PreviewAnswer } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "PlanForget": PlanForget } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "ReadContent": ReadContent } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import };
+export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "CheckInput": CheckInput } | { "Example": Example } | { "ReadSchema": ReadSchema } | { "Run": Run } | { "Cancel": Cancel } | { "Replay": Replay } | { "FollowSettled": FollowSettled } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "ExtendAsk": ExtendAsk } | { "PreviewAnswer": PreviewAnswer } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "PlanForget": PlanForget } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "ReadContent": ReadContent } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import };
 
 /**
  * Counters that grow when something changes; a client refetches what moved.
@@ -714,15 +705,6 @@ origin: string, tool?: string | null, policy?: Policy | null, };
 export type Severity = "error" | "warning" | "info";
 
 export type Show = { id: number, };
-
-/**
- * Writes the tools in scope to a `tools.json`, and replies with their number.
- */
-export type Snapshot = { scope: Scope, 
-/**
- * Absolute.
- */
-path: string, };
 
 export type Snippets = { 
 /**

@@ -10,7 +10,7 @@ const PARTS = { result: "Result", input: "Input", definition: "Definition" } as 
 type Pair = { original: number; replay: number };
 
 /** Whether a replay came out as its original did. */
-export function Likeness({ original, replay, onShow }: Pair & { onShow: () => void }): ReactNode {
+export function ComparedWithOriginal({ original, replay, onShow }: Pair & { onShow: () => void }): ReactNode {
   const { data } = useReply("Compare", { old: original, new: replay });
   if (!data) return null;
   if (data.result.length === 0) return <p className="muted">The same result as in #{original}.</p>;

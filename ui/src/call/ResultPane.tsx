@@ -9,7 +9,7 @@ import { Counted, Tabs } from "../parts/Choice";
 import { Empty, Failure } from "../parts/Notice";
 import { Activities } from "./Activities";
 import { CallMenu } from "./CallMenu";
-import { Changes, Likeness } from "./Changes";
+import { Changes, ComparedWithOriginal } from "./Changes";
 import { Output, Raw } from "./Output";
 import { Remarks } from "./Remarks";
 import { CancelButton, type Runner } from "./runner";
@@ -100,10 +100,10 @@ const Body = memo(function Body({ call, tab, choose }: BodyProps): ReactNode {
   return (
     <div className="scroll padded stack">
       {call.replayOf !== null && (
-        <Likeness original={call.replayOf} replay={call.id} onShow={() => choose("changes")} />
+        <ComparedWithOriginal original={call.replayOf} replay={call.id} onShow={() => choose("changes")} />
       )}
       <Remarks call={call} />
-      {(call.output !== null || call.status === "ok") && <Output call={call} />}
+      {(call.output !== null || (call.status === "ok" && !call.inferred)) && <Output call={call} />}
     </div>
   );
 });

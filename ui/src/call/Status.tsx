@@ -30,8 +30,7 @@ export function Status({ call: { status, awaitsPerson, inferred } }: Props): Rea
   return (
     <span className={`status toned ${tone}`}>
       <Icon className={status === "running" ? "spinner" : undefined} />
-      {status === "running" && awaitsPerson ? "waiting" : status}
-      {inferred && " (inferred)"}
+      {inferred ? "inferred" : status === "running" && awaitsPerson ? "waiting" : status}
     </span>
   );
 }

@@ -2,8 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import { save } from "@tauri-apps/plugin-dialog";
 import { Camera, GitCompareArrows } from "lucide-react";
 import { useState, type ReactNode } from "react";
+import { diffSnapshot, saveSnapshot } from "../api/desktop";
 import { usePages } from "../api/queries";
-import { send } from "../api/service";
 import { count } from "../format";
 import { Button } from "../parts/Button";
 import { Part } from "../parts/Layout";
@@ -19,13 +19,13 @@ export function Contract(): ReactNode {
 
   async function snapshot(): Promise<void> {
     const path = await save({ title: "Save a snapshot", defaultPath: "tools.json" });
-    if (path) tell(`Saved ${count(await send("Snapshot", { scope, path }), "tool")} to ${fileName(path)}`);
+    if (path) tell(`Saved ${count(await saveSnapshot(scope, path), "tool")} to ${fileName(path)}`);
   }
 
   const compare = useMutation({
     async mutationFn() {
       const path = await chooseJson("Choose a snapshot");
-      return path === null ? null : { file: fileName(path), changes: await send("DiffSnapshot", { scope, path }) };
+      return path === null ? null : { file: fileName(path), changes: await diffSnapshot(scope, path) };
     },
   });
   const { file, changes } = compare.data ?? {};

@@ -3,6 +3,7 @@ import { memo, type ReactNode } from "react";
 import type { CallRow } from "../api/types";
 import { Status } from "../call/Status";
 import { caller, duration, host, isToday, time } from "../format";
+import { Badge } from "../parts/Notice";
 
 export const COLUMNS = ["Call", "Time", "Origin", "Tool", "Caller", "Status", "Duration", "Input", "Result"];
 
@@ -38,11 +39,11 @@ export const LogRow = memo(function LogRow({ row, longest }: { row: CallRow; lon
       </span>
       <span className="input mono muted" title={row.brokeSchema ? "The input broke the schema" : undefined}>
         {row.brokeSchema && <TriangleAlert className="toned warning" role="img" aria-label="Broke the schema" />}
-        {row.inputPreview}
+        {row.edited && <Badge tone="warning">edited</Badge>} {row.inputPreview}
       </span>
       <span className={`result mono ${row.status === "error" ? "toned error" : "muted"}`}>
-        {row.navigated && "navigated "}
-        {row.resultPreview}
+        {row.madeUp && <Badge tone="warning">made up</Badge>}
+        {row.navigated && <Badge>navigated</Badge>} {row.resultPreview}
       </span>
     </>
   );

@@ -21,20 +21,20 @@ pub enum CancelReason {
 }
 
 impl Model {
-    pub(super) fn cancel(&mut self, world: &dyn World, id: CallId, reason: CancelReason) -> Option<()> {
+    pub(super) fn cancel(&mut self, id: CallId, reason: CancelReason) -> Option<()> {
         let message = match reason {
             CancelReason::Requested => "The call was canceled.",
             CancelReason::CallerLeft => "Its caller canceled it, gave up waiting or left.",
             CancelReason::TooLate => "The call could not start within the time that its caller waits for an answer.",
             CancelReason::Replaced => "A later call of the same form took its place.",
         };
-        self.cancel_with(world, id, message.into())
+        self.cancel_with(id, message.into())
     }
 
     pub(super) fn time_out(&mut self, world: &dyn World, id: CallId) -> Option<()> {
         let entry = self.calls.get(&id)?;
         let why = match entry.state {
-            State::Queued { .. } => "the page was navigating, or still busy with an earlier call",
+            State::Queued { .. } => "the page was busy, navigating, or still on an earlier call",
             State::Sent(_) if entry.invocation.is_none() => "the page was busy, and had not taken the call",
             _ if entry.call.awaits_person => "the form was waiting for a person to submit it",
             _ => "the tool did not answer",
@@ -42,17 +42,15 @@ impl Model {
         let seconds = entry.timeout().unwrap_or(DEFAULT_TIMEOUT).as_secs_f64();
         let cause = world.stall_cause(&entry.at).map(|cause| format!(" {cause}")).unwrap_or_default();
         self.send(id, Command::CheckPulse);
-        self.cancel_with(world, id, format!("Timed out after {seconds} s: {why}.{cause}"))
+        self.cancel_with(id, format!("Timed out after {seconds} s: {why}.{cause}"))
     }
 
-    fn cancel_with(&mut self, world: &dyn World, id: CallId, message: String) -> Option<()> {
+    fn cancel_with(&mut self, id: CallId, message: String) -> Option<()> {
         let entry = self.calls.get(&id)?;
         match entry.state {
             // The browser starts a call that it has been sent even if it is canceled first. Only the gate can stop it.
             State::Sent(run) => {
-                if world.is_gated(&entry.at, &entry.call.tool) {
-                    self.send(id, Command::Withhold(entry.call.tool.clone()));
-                }
+                self.send(id, Command::Withhold(entry.call.tool.clone()));
                 self.set_state(id, State::Withdrawing(run, message), Some(WITHDRAWAL_TIME)).map(drop)
             }
             State::Withdrawing(..) => None,
@@ -74,7 +72,7 @@ impl Model {
         if entry.invocation.is_some() {
             return self.cancel_running(id, &message);
         }
-        let is_withheld = world.is_gated(&entry.at, &entry.call.tool);
+        let is_withheld = world.can_withhold(&entry.at, &entry.call.tool);
         self.abandon(id, !is_withheld, None);
         self.settle_canceled(id, if is_withheld { AfterCancel::NeverStarted } else { AfterCancel::MayStart }, &message)
     }

@@ -65,10 +65,11 @@ pub enum Effect {
 
 /// For a call's page.
 pub enum Command {
+    Ping,
     Invoke(Arc<Call>),
     Cancel(Invocation),
     /// Has the gate hold this tool's next calls, whatever the rule.
-    Withhold(#[expect(dead_code)] String),
+    Withhold(String),
     Acknowledge(u64),
     Release(u64, Release),
     /// Finds out whether the page still responds.
@@ -111,8 +112,8 @@ pub trait World {
     /// Whether a person will see an ask.
     fn can_ask(&self) -> bool;
     fn readiness(&self, at: &Location, tool: &Definition) -> Readiness;
-    /// Whether the gate is able to hold this tool's calls.
-    fn is_gated(&self, at: &Location, tool: &str) -> bool;
+    /// Whether [`Command::Withhold`] works on this tool.
+    fn can_withhold(&self, at: &Location, tool: &str) -> bool;
     fn has_frame(&self, at: &Location) -> bool;
     fn is_loading(&self, at: &Location) -> bool;
     /// A sentence on why the page may not be answering, if that is known.
@@ -127,6 +128,8 @@ pub struct Model {
     abandoned: BTreeMap<CallId, Abandoned>,
     by_invocation: HashMap<Invocation, CallId>,
     pages: HashMap<String, PageActivity>,
+    /// By document, for those that have been pinged: when it last showed that it is not busy. None until it answers.
+    awake_at: HashMap<String, Option<Instant>>,
     prelude: Option<Prelude>,
 
     // Indexes of `calls` by state, which `set_state` alone maintains.
@@ -147,6 +150,7 @@ impl Model {
             abandoned: BTreeMap::new(),
             by_invocation: HashMap::new(),
             pages: HashMap::new(),
+            awake_at: HashMap::new(),
             prelude: None,
             asking: BTreeSet::new(),
             waiting: BTreeSet::new(),
@@ -184,7 +188,7 @@ impl Model {
     fn handle(&mut self, world: &dyn World, input: Input) -> Option<()> {
         match input {
             Input::Start { call, at, tool, options } => self.start(world, call, at, tool, options),
-            Input::Cancel(id, reason) => self.cancel(world, id, reason),
+            Input::Cancel(id, reason) => self.cancel(id, reason),
             Input::Answer(id, answer) => self.answer(world, id, answer),
             Input::ExtendAsk(id) => self.extend_ask(id),
             Input::DenyAll => self.each(self.asking.clone(), Self::deny_by_user),
@@ -205,7 +209,7 @@ impl Model {
     fn expire(&mut self, world: &dyn World, id: CallId) -> Option<()> {
         let entry = self.calls.get(&id).filter(|entry| entry.deadline.is_some_and(|it| it <= self.now))?;
         match entry.state {
-            _ if entry.start_by().is_some_and(|it| it <= self.now) => self.cancel(world, id, CancelReason::TooLate),
+            _ if entry.start_by().is_some_and(|it| it <= self.now) => self.cancel(id, CancelReason::TooLate),
             State::Asking { .. } => self.deny_unanswered(id, "the user did not answer in time"),
             State::Queued { .. } | State::Sent(_) | State::Running(_) => self.time_out(world, id),
             State::Withdrawing(..) => self.finish_withdrawal(world, id),

@@ -68,7 +68,12 @@ impl Model {
                 let prelude = self.prelude.take();
                 match *self.by_invocation.get(&invocation)? {
                     id if self.abandoned.contains_key(&id) => self.abandoned_responded(id, outcome, prelude)?,
-                    id => self.respond(id, outcome, prelude)?,
+                    id => {
+                        if let Some(Some(awake_at)) = self.awake_at.get_mut(&self.calls.get(&id)?.at.place.document) {
+                            *awake_at = self.now;
+                        }
+                        self.respond(id, outcome, prelude)?
+                    }
                 }
             }
             Notice::EndedLate { document, run, outcome } => self.ended_late(&document, run, outcome)?,
@@ -77,7 +82,9 @@ impl Model {
                 let affected = self.find(|entry| entry.at.place.frame == frame || entry.at.place.page == frame);
                 self.each(affected, |model, id| model.leaving(id, by))?
             }
+            Notice::Awake { document } => *self.awake_at.get_mut(&document)? = Some(self.now),
             Notice::DocumentGone { document } => {
+                self.awake_at.remove(&document);
                 self.forget_abandoned_in(&document);
                 let affected = self.find(|entry| entry.at.place.document == document);
                 self.each(affected, |model, id| model.document_gone(world, id))?
@@ -107,7 +114,7 @@ impl Model {
         entry.invocation = Some(invocation.clone());
         self.by_invocation.insert(invocation, id);
         let State::Sent(run) = entry.state else { return None };
-        // No `Invoked` follows for a call that the probe runs.
+        // No `Invoked` need follow for a call that the probe runs.
         self.continue_run(id, if is_polyfilled { State::Running(run) } else { State::Sent(run) })
     }
 

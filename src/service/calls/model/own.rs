@@ -11,6 +11,8 @@ use crate::schema::Fault;
 use crate::service::cdp::{CompiledTool, Readiness, Release};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+/// A call that follows an answer within this time needs no ping, so a run of calls costs only one.
+const AWAKE_FOR: Duration = Duration::from_millis(10);
 
 impl Model {
     pub(super) fn start(
@@ -83,17 +85,32 @@ impl Model {
     fn invoke(&mut self, world: &dyn World, id: CallId) -> Option<()> {
         let entry = self.calls.get(&id)?;
         if entry.start_by().is_some_and(|limit| limit <= self.now) {
-            return self.cancel(world, id, CancelReason::TooLate);
+            return self.cancel(id, CancelReason::TooLate);
         }
         let readiness = world.readiness(&entry.at, entry.call.definition.as_ref()?);
         if matches!(readiness, Readiness::Gone) {
             return self.lose(id, "The page navigated, or changed the tool");
         }
-        if self.free_form(world, id) && matches!(readiness, Readiness::Ready) {
+        if self.free_form(id) && matches!(readiness, Readiness::Ready) && self.is_safe_to_send(world, id)? {
             self.let_run(id, State::Sent)?;
             self.send(id, Command::Invoke(self.call(id)?.clone()))?;
         }
         Some(())
+    }
+
+    /// A call that cannot be withheld would run whenever a busy page got to it, even long after it was canceled.
+    /// So it is sent only to a page that has just shown that it is not busy.
+    fn is_safe_to_send(&mut self, world: &dyn World, id: CallId) -> Option<bool> {
+        let Entry { at, call, .. } = self.calls.get(&id)?;
+        match self.awake_at.get(&at.place.document) {
+            Some(Some(awake_at)) if self.now - *awake_at <= AWAKE_FOR => Some(true),
+            _ if world.can_withhold(at, &call.tool) => Some(true),
+            Some(None) => Some(false),
+            _ => {
+                self.awake_at.insert(at.place.document.clone(), None);
+                self.send(id, Command::Ping).map(|()| false)
+            }
+        }
     }
 
     /// Lets another caller's call go on in its page.
@@ -116,15 +133,15 @@ impl Model {
 
     /// The browser keeps one call a form, and would give an older call's answer to a newer one. So older calls that
     /// only wait for a person are canceled, and the others must end first.
-    fn free_form(&mut self, world: &dyn World, id: CallId) -> bool {
+    fn free_form(&mut self, id: CallId) -> bool {
         let mut is_free = true;
         for rival in self.form_rivals(id) {
             let Entry { state, call, .. } = &self.calls[&rival];
             match state {
-                State::Asking { .. } => self.cancel(world, rival, CancelReason::Replaced),
-                State::Running(_) if call.awaits_person => self.cancel(world, rival, CancelReason::Replaced),
+                State::Asking { .. } => self.cancel(rival, CancelReason::Replaced),
+                State::Running(_) if call.awaits_person => self.cancel(rival, CancelReason::Replaced),
                 // It is behind this call in the queue, and will be dropped by the browser.
-                State::Queued { .. } if rival > id => self.cancel(world, rival, CancelReason::Replaced),
+                State::Queued { .. } if rival > id => self.cancel(rival, CancelReason::Replaced),
                 _ => None,
             };
             is_free &= !self.calls.contains_key(&rival);

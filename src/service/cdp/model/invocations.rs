@@ -41,9 +41,12 @@ pub struct Thrown {
 }
 
 impl Model {
-    pub(super) fn accept(&mut self, call: CallId, reply: Reply) -> Option<()> {
-        let id = reply.and_then(|reply| Ok(reply["invocationId"].as_str().ok_or("it gave the call no id")?.to_owned()));
-        self.notify(Notice::Accepted { call, invocation: id.map(|id| self.native(id)) });
+    pub(super) fn accept(&mut self, call: CallId, name: Option<Invocation>, reply: Reply) -> Option<()> {
+        let invocation = reply.and_then(|reply| {
+            let native = || reply["invocationId"].as_str().map(|id| self.native(id.into()));
+            name.or_else(native).ok_or_else(|| "it gave the call no id".into())
+        });
+        self.notify(Notice::Accepted { call, invocation });
         Some(())
     }
 

@@ -8,6 +8,7 @@ use super::definition::{define, parse_if_text};
 use super::document::{Rejection, ScriptError, note};
 use super::invocations::failure;
 use super::{Command, Effect, Model, Via};
+use crate::api::CallError;
 use crate::api::SourceLine;
 use crate::json;
 use crate::service::cdp::notice::{Invocation, Notice, Outcome};
@@ -78,11 +79,18 @@ impl Model {
                 self.notify(Notice::Returned { document: document_id, tool, kind });
                 return None;
             }
+            Message::Aborted { run } => {
+                self.notify(Notice::Aborted { document: document_id, run });
+                return None;
+            }
+            Message::EndedLate { run, output, error } => {
+                self.notify(Notice::EndedLate { document: document_id, run, outcome: outcome(output, error) });
+                return None;
+            }
             Message::Responded { call, output, error, canceled } => {
-                let outcome = match error {
-                    None => Outcome::Output(parse_if_text(output.map_or(Value::Null, Value::String))),
-                    Some(_) if canceled == Some(true) => Outcome::Canceled("The caller canceled the call.".into()),
-                    Some(error) => failure(error),
+                let outcome = match canceled {
+                    Some(true) if error.is_some() => Outcome::Canceled("The caller canceled the call.".into()),
+                    _ => outcome(output, error),
                 };
                 self.notify(Notice::Responded { invocation: polyfilled(call), outcome });
                 return None;
@@ -172,4 +180,8 @@ impl Model {
 
 pub(super) fn short_source(source: Option<SourceLine>) -> Option<SourceLine> {
     source.filter(|source| source.url.len() + source.function.len() < 4 * MAX_NOTE_CHARS)
+}
+
+fn outcome(output: Option<String>, error: Option<CallError>) -> Outcome {
+    error.map_or_else(|| Outcome::Output(parse_if_text(output.map_or(Value::Null, Value::String))), failure)
 }

@@ -42,7 +42,11 @@ pub enum Purpose {
     Script,
     Titles,
     Pulse,
-    Invoke(CallId),
+    /// A call of ours, with its name if it goes through the probe.
+    Invoke(CallId, Option<Invocation>),
+    Ping {
+        document: String,
+    },
     /// The probe has been shown a form.
     FormRead,
     /// The probe has described the thrown object with this id.
@@ -297,7 +301,11 @@ impl Model {
                 let still_listing = self.unlisted_sessions().any(|id| id == session);
                 self.set_silent(session, still_listing)
             }
-            Purpose::Invoke(call) => self.accept(call, reply),
+            Purpose::Invoke(call, name) => self.accept(call, name, reply),
+            Purpose::Ping { document } => {
+                self.notify(Notice::Awake { document });
+                Some(())
+            }
             Purpose::FormRead => {
                 self.sessions.get_mut(session)?.forms_being_read -= 1;
                 self.changed()

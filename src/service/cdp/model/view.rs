@@ -143,7 +143,7 @@ impl Frame {
         self.is_late() && self.url == "about:srcdoc" && self.context.as_ref().is_some_and(|it| it.origin == "://")
     }
 
-    fn ungated(&self, entry: &Entry) -> Option<Ungated> {
+    pub fn ungated(&self, entry: &Entry) -> Option<Ungated> {
         let facts = self.facts();
         let is_native_form = entry.compiled.definition.kind == ToolKind::Form && entry.via != Via::Polyfill;
         let (reason, reload_helps) = match facts {

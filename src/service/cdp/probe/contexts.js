@@ -54,11 +54,13 @@ function hookNative() {
   const { ModelContext } = /** @type {Foreign} */ (window);
   const prototype = isNative(ModelContext) ? ModelContext.prototype : getPrototypeOf(native());
   /** @type {import("./registration.js").AroundExecute} */
-  const around = (tool, execute, args) =>
-    guard({ tool, signal: args[1]?.signal }, (edited) => {
-      const run = () => watchResult(tool, () => execute(edited ? withFirst(args, edited) : args));
+  const around = (tool, execute, args) => {
+    const call = { tool, signal: args[1]?.signal };
+    return guard(call, (edited) => {
+      const run = () => watchResult(call, () => execute(edited ? withFirst(args, edited) : args));
       return polyfills.length > 0 ? runTracked({ tool, depth: 0 }, run) : run();
     });
+  };
   watchRegistrations(prototype, { polyfilled: false, around, relist: listNative });
   watchPromisedTools(prototype);
   guardForms(native);
@@ -101,9 +103,10 @@ function hookPolyfill(context) {
  */
 function executeOnce(here, execute, args) {
   const tracked = continueCall(here.tool, here.depth);
+  const call = { tool: here.tool, input: args[0], signal: args[1]?.signal };
   /** @param {object | null} [edited] */
-  const run = (edited) => watchResult(here.tool, () => execute(edited ? withFirst(args, edited) : args));
-  if (!tracked) return beginCall(here, { input: args[0], signal: args[1]?.signal }, run);
+  const run = (edited) => watchResult(call, () => execute(edited ? withFirst(args, edited) : args));
+  if (!tracked) return beginCall(here, call, run);
   return observe(run, (failed, error) => failed && (tracked.thrown = error));
 }
 

@@ -1,6 +1,6 @@
 // Holds calls for the service's verdict, where a rule says so.
 
-import { Error, Promise, attempt, startTimer, stopTimer } from "./builtins.js";
+import { Error, Promise, attempt, keys, startTimer, stopTimer } from "./builtins.js";
 import { send } from "./channel.js";
 import { dictionary, each, includes, valuesOf } from "./collections.js";
 
@@ -16,6 +16,11 @@ let gate = { closed: false, except: [] };
  * @type {number | undefined}
  */
 let doubt;
+/**
+ * The tools whose calls wait whatever the rule, each with the timer that ends this.
+ * @type {Record<string, number>}
+ */
+const withheld = dictionary();
 let lastHold = 0;
 /**
  * @typedef {{id: number, tool: string, timer: number, fields?: string[], settle: (verdict: Verdict) => void}} Hold
@@ -43,10 +48,22 @@ export function doubtGate(hasService) {
   doubt = startTimer(() => (hasService() ? setGate(gate) : liftGate()), ACKNOWLEDGE_MS);
 }
 
-export const isAnyClosed = () => doubt !== undefined || gate.closed || gate.except.length > 0;
+/**
+ * Holds a tool's calls for a moment, as one that is about to start has been canceled. The browser would run it even so.
+ * @param {string} tool
+ */
+export function withhold(tool) {
+  stopTimer(withheld[tool]);
+  withheld[tool] = startTimer(() => delete withheld[tool], ACKNOWLEDGE_MS);
+}
 
 /** @param {string} tool */
-export const isClosed = (tool) => doubt !== undefined || wasClosed(tool);
+export const isWithheld = (tool) => tool in withheld;
+
+export const isAnyClosed = () => doubt !== undefined || gate.closed || gate.except.length > 0 || keys(withheld).length > 0;
+
+/** @param {string} tool */
+export const isClosed = (tool) => doubt !== undefined || wasClosed(tool) || isWithheld(tool);
 
 /** @param {string} tool */
 const wasClosed = (tool) => gate.closed !== includes(gate.except, tool);

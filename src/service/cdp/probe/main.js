@@ -8,7 +8,7 @@ import { listNative, look, native } from "./contexts.js";
 import { greet, isHidden, reportFailedScript, reportIssue, survey } from "./facts.js";
 import { adoptForm, armForms, auditListeners } from "./forms.js";
 import { abandonAll, acknowledge, doubtGate, isAnyClosed, liftGate, nameFields, release } from "./gate.js";
-import { reportHolds, setGate } from "./gate.js";
+import { reportHolds, setGate, withhold } from "./gate.js";
 import { intercept } from "./hooks.js";
 import { reportRegistered } from "./registration.js";
 import { cancelCall, runNative, runPolyfilled } from "./running.js";
@@ -33,6 +33,7 @@ export function install({ binding, handle, ruledOrigins }) {
   /** @type {Record<string, (argument: Foreign) => unknown>} */
   const commands = {
     gate: (gate) => (setGate(gate), armForms()),
+    withhold: (tool) => (withhold(tool), armForms()),
     acknowledge,
     nameFields,
     release: ({ hold, verdict }) => release(hold, verdict),

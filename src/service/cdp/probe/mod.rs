@@ -77,6 +77,7 @@ impl Probe {
 #[serde(rename_all = "camelCase")]
 pub enum ProbeCommand<'a> {
     Gate(&'a Gate),
+    Withhold(&'a str),
     Acknowledge(u64),
     Release { hold: u64, verdict: &'a Release },
     NameFields { hold: u64, names: &'a [String] },
@@ -165,6 +166,15 @@ pub enum Message {
     Returned {
         tool: String,
         kind: Returned,
+    },
+    /// The signal of a running tool has fired.
+    Aborted {
+        run: u64,
+    },
+    EndedLate {
+        run: u64,
+        output: Option<String>,
+        error: Option<CallError>,
     },
     Hold {
         hold: u64,

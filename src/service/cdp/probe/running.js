@@ -1,10 +1,12 @@
 // Runs the service's own calls, where CDP cannot: a polyfill's tools, and input with a key beyond ASCII.
 // The service has already applied the rules.
 
-import { AbortController, Error, attempt, define, parse, stringify, toPrimitive } from "./builtins.js";
+import { AbortController, Error, Promise, afterThisTask, attempt, define, parse } from "./builtins.js";
+import { stringify, toPrimitive } from "./builtins.js";
 import { send } from "./channel.js";
 import { dictionary, find, plainCopy } from "./collections.js";
 import { native } from "./contexts.js";
+import { guard, isWithheld } from "./gate.js";
 import { ignore } from "./hooks.js";
 import { listed, ownTools, testingApiFor } from "./listing.js";
 import { reportOutcome, runTracked } from "./tracking.js";
@@ -27,7 +29,8 @@ export function runPolyfilled({ call, tool, input }) {
       if (testing) return testing.executeTool(tool, stringify(plainCopy(input)), { signal });
       return found.context.executeTool(eitherNaming(found.tool), eitherEncoding(input), { signal });
     };
-    return reportOutcome(call, tracked, signal, () => runTracked(tracked, run));
+    const start = () => runTracked(tracked, run);
+    return reportOutcome(call, tracked, signal, isWithheld(tool) ? () => guard({ tool, call, signal }, start) : start);
   });
 }
 
@@ -61,6 +64,8 @@ export function cancelCall(call) {
  */
 async function cancelable(call, run) {
   running[call] = attempt(() => new AbortController());
+  // As with a call through CDP, the service's later commands come first if the page has been busy.
+  await new Promise((resolve) => afterThisTask(() => resolve(undefined)));
   await ignore(attempt(() => run(running[call]?.signal)));
   delete running[call];
 }

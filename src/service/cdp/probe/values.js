@@ -1,11 +1,13 @@
 // Turns what a tool returned or threw into text for the service.
 
-import { MAP, NODE, SET, attempt, dataOf, inherits, isArray, isObject, stringify } from "./builtins.js";
+import { MAP, NODE, SET, afterThisTask, attempt, dataOf, inherits, isArray, isObject, stringify } from "./builtins.js";
 import { send } from "./channel.js";
 import { each, plainCopy } from "./collections.js";
 import { observe } from "./hooks.js";
 
 const MAX_CAUSES = 5;
+
+let lastAbortedRun = 0;
 
 /**
  * A value as WebMCP hands it over: a string as it is, and the rest as JSON.
@@ -48,15 +50,29 @@ function describeValue(value) {
 }
 
 /**
- * Runs a tool, and tells the service if it returns something that will not reach its caller as it is.
- * @param {string} tool
- * @param {() => unknown} run
+ * Runs a tool, and tells the service what the browser will not: that its result does not reach the caller as it is,
+ * or how it ends after its call has been canceled.
+ * @param {{tool: string, signal?: AbortSignal}} call
+ * @param {() => unknown} execute
  */
-export function watchResult(tool, run) {
-  return observe(run, (failed, value) => {
+export function watchResult({ tool, signal }, execute) {
+  let run = 0;
+  let hasEnded = false;
+  const reportAbort = () => run || send("aborted", { run: (run = ++lastAbortedRun) });
+  const result = observe(execute, (failed, value) => {
+    hasEnded = true;
+    attempt(() => signal?.removeEventListener("abort", reportAbort));
+    if (signal?.aborted) {
+      reportAbort();
+      const outcome = failed ? { run, error: describeError(value) } : { run, output: textOf(value) };
+      // A tool that obeys its signal ends before the browser has reported the cancellation.
+      return afterThisTask(() => send("endedLate", outcome));
+    }
     const kind = !failed && convertedKind(value);
     if (kind) send("returned", { tool, kind });
   });
+  if (!hasEnded) attempt(() => signal?.addEventListener("abort", reportAbort));
+  return result;
 }
 
 /** @param {unknown} value */

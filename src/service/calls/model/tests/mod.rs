@@ -46,7 +46,7 @@ impl World for Facts {
         }
     }
 
-    fn is_gated(&self, _: &Location, _: &str) -> bool {
+    fn can_withhold(&self, _: &Location, _: &str) -> bool {
         !self.ungated
     }
 
@@ -195,6 +195,7 @@ impl Rig {
     /// The commands for the page since this was last called.
     fn sent(&mut self) -> Vec<String> {
         let words = |command| match command {
+            Command::Ping => Some("ping".into()),
             Command::Invoke(call) => Some(format!("invoke {}", call.id)),
             Command::Cancel(_) => Some("cancel".into()),
             Command::Withhold(_) => Some("withhold".into()),

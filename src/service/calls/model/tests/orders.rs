@@ -35,16 +35,32 @@ fn a_call_that_times_out_in_a_busy_page_is_refused_when_the_page_gets_to_it() {
 }
 
 #[test]
-fn a_tool_that_the_gate_cannot_hold_may_start_late_and_its_result_is_kept() {
+fn a_tool_that_the_gate_cannot_hold_is_sent_only_to_a_page_that_is_awake() {
+    let mut rig = Rig::new(None);
+    rig.facts.ungated = true;
+    let ids = [rig.start(User), rig.start(User)];
+    rig.pass(31.0);
+    rig.notice(Notice::Awake { document: DOCUMENT.into() });
+    assert_eq!(ids.map(|id| rig.end(id)), [(Status::Canceled, Some(NeverStarted)); 2]);
+    let id = rig.running();
+    rig.pass(1.0);
+    rig.respond(id, Outcome::Output(json!(1)));
+    rig.start(User);
+    assert_eq!(rig.sent(), ["ping", "invoke 3", "invoke 4"]);
+}
+
+#[test]
+fn if_that_page_then_turns_busy_the_tool_may_start_late_and_its_result_is_kept() {
     let mut rig = Rig::new(None);
     rig.facts.ungated = true;
     let id = rig.start(User);
+    rig.notice(Notice::Awake { document: DOCUMENT.into() });
     rig.pass(31.0);
     assert_eq!(rig.end(id), (Status::Canceled, Some(MayStart)));
     rig.accept(id);
     rig.invoked(invocation(id));
     rig.respond(id, Outcome::Output(json!("bought")));
-    assert_eq!(rig.sent(), ["invoke 1", "cancel"]);
+    assert_eq!(rig.sent(), ["ping", "invoke 1", "withhold", "cancel"]);
     assert_eq!(
         (rig.end(id), &rig.log[&id].output),
         ((Status::Canceled, Some(AfterCancel::Returned)), &json!("bought"))

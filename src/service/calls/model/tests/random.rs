@@ -67,7 +67,8 @@ impl Page {
                     self.notices.push_back(Notice::Accepted { call: call.id, invocation: Ok(invocation(call.id)) });
                     self.to_start.push_back(call.id);
                 }
-                Command::Withhold(_) => self.is_withholding = true,
+                Command::Ping => self.notices.push_back(Notice::Awake { document: DOCUMENT.into() }),
+                Command::Withhold(_) => self.is_withholding = !rig.facts.ungated,
                 Command::Release(hold, verdict) if self.held.remove(&(hold as CallId)) => match verdict {
                     Release::Run { .. } => self.run(hold as CallId),
                     _ => self.respond(hold as CallId, Outcome::thrown("refused")),
@@ -166,8 +167,10 @@ proptest! {
         steps in prop::collection::vec(step(), 0..150),
         kind in prop::sample::select(vec![ToolKind::Script, ToolKind::Script, ToolKind::Form]),
         schema in prop::sample::select(vec![json!(null), json!({})]),
+        ungated in prop::bool::weighted(0.2),
     ) {
         let (mut rig, mut page) = (Rig::with_tool(None, definition(kind, schema)), Page::default());
+        rig.facts.ungated = ungated;
         steps.into_iter().for_each(|step| take(step, &mut rig, &mut page));
         while !(rig.commands.is_empty() && page.to_start.is_empty() && page.notices.is_empty()) {
             page.work(&mut rig);

@@ -1,8 +1,7 @@
-//! Lint and contracts, for the tools that are open now.
+//! Lints the tools that are open now.
 
 use super::{Service, run_blocking};
-use crate::api::{ContractChange, DiffSnapshot, Finding, Lint, Result, Snapshot};
-use crate::contract;
+use crate::api::{Finding, Lint, Result};
 use crate::lint::{self, Subject};
 
 /// How many of a tool's latest calls are linted.
@@ -19,18 +18,5 @@ impl Service {
         let diagnoses: Vec<_> =
             self.catalog.diagnoses(&scope).await?.into_iter().map(|(_, diagnosis)| diagnosis).collect();
         run_blocking(move || lint::run(&subjects, &diagnoses, &skip)).await?
-    }
-
-    pub(super) async fn snapshot(&self, Snapshot { scope, path }: Snapshot) -> Result<usize> {
-        let tools = self.catalog.tools(&scope)?;
-        run_blocking(move || contract::save(&contract::of(&tools), &path)).await?
-    }
-
-    pub(super) async fn diff_snapshot(
-        &self,
-        DiffSnapshot { scope, path }: DiffSnapshot,
-    ) -> Result<Vec<ContractChange>> {
-        let tools = self.catalog.tools(&scope)?;
-        run_blocking(move || Ok(contract::compare(&contract::read(&path)?, &contract::of(&tools)))).await?
     }
 }
