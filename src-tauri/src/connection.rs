@@ -29,7 +29,8 @@ impl Connection {
         self.cancellations.lock().await.entry(key.into()).or_default().clone()
     }
 
-    /// Connects again if the service has gone. Starting one is a choice, or an open window would undo `webmcp stop`.
+    /// Connects again if the service has gone. It starts one only if `start` is set, so that the window's background
+    /// requests do not undo `webmcp stop`.
     pub async fn client(&self, start: bool) -> Result<Client> {
         let mut client = self.client.lock().await;
         if client.as_ref().is_none_or(Client::is_closed) {

@@ -139,7 +139,7 @@ pub enum CallStatus {
     Denied,
     /// Canceled or timed out.
     Canceled,
-    /// Its page, browser or service went away, so the outcome is unknown.
+    /// Its page, browser or service went away. The outcome is unknown, unless the error says that it did not run.
     Lost,
 }
 

@@ -18,7 +18,8 @@ pub struct Hello {
     pub environment: Environment,
 }
 
-/// The client's variables that choose a browser and a display. The service's own may be another client's, or stripped.
+/// The client's variables that choose a browser and a display. The service cannot use its own: it inherited them from
+/// whichever client started it, and MCP hosts remove most variables.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
 pub struct Environment(pub BTreeMap<String, String>);
 
@@ -122,7 +123,7 @@ pub struct Watch {
 #[ts(optional_fields = nullable)]
 pub struct Stop {}
 
-/// Releases the browsers that this window brought, unless an agent is connected.
+/// Releases the browsers that only this window opened or attached, unless an agent is connected.
 ///
 /// Replies with the open origins that would lose their Deny or Ask; if there are any and `confirmed` is not set,
 /// nothing is released.

@@ -60,7 +60,7 @@ struct Prompt {
 }
 
 impl Prompt {
-    /// Until the input ends.
+    /// Shows asks and sends the answers, until the input ends.
     async fn serve(&mut self, client: &Client) -> Result<()> {
         let (mut seen, mut early) = (None::<Revisions>, None);
         loop {
@@ -97,14 +97,11 @@ impl Prompt {
         }
         self.abandon();
         let Some(ask) = asks.first() else { return Ok(()) };
-        // What was typed before an ask could be read is no answer to it.
+        let description = if self.out.json { None } else { Some(describe(client, ask, asks.len() - 1).await?) };
+        // Lines that were typed before the ask appeared cannot be answers to it.
         while self.typed && self.lines.try_recv().is_ok() {}
         self.shown = Some(ask.id);
-        if self.out.json {
-            print_json_line(ask)
-        } else {
-            print(describe(client, ask, asks.len() - 1).await?)
-        }
+        description.map_or_else(|| print_json_line(ask), print);
         if self.typed {
             say(Text::new().line().lines(DIM, ANSWERS).indent(2));
         }
@@ -143,7 +140,7 @@ impl Prompt {
     async fn send(&mut self, client: &Client, shown: CallId, line: &str) -> Result<()> {
         let (named, choice) = answer::parse(line)?;
         let missed_one = std::mem::take(&mut self.missed_one);
-        // A person's slip in an id must not answer an ask that they have not seen.
+        // A mistyped id must not answer an ask that has not been shown.
         let doubtful = named.map_or(missed_one, |named| self.typed && named != shown);
         let id = named.unwrap_or(shown);
         let outcome = match choice {

@@ -132,7 +132,7 @@ async fn settle(
     let (interrupted, id) = (interrupt()?, OnceLock::new());
     let cancel_on_interrupt = async {
         interrupted.await;
-        // A call that has no id yet is canceled by our leaving.
+        // With no id yet, closing the connection cancels the call.
         let id = *id.get().ok_or_else(|| Error::failed("Interrupted."))?;
         client.send(Cancel { id }).await?;
         unless(interrupt()?, std::future::pending()).await
@@ -169,7 +169,7 @@ fn explain_wait(call: &Call) -> Option<&'static str> {
     }
 }
 
-/// The outcome is a message, which leaves stdout to the result.
+/// Prints the outcome on stderr, so that stdout holds only the result.
 fn report(out: Output, call: &Call) {
     if !out.json || call.status != CallStatus::Ok || call.is_edited() || call.is_made_up() || call.inferred {
         say(view::outcome(call));

@@ -13,7 +13,7 @@ const PREFIX: &str = "page_";
 /// Clients allow 64 characters, their own prefix included, such as `mcp__webmcp__`.
 const LONGEST_NAME: usize = 48;
 const TAG_LENGTH: usize = 10;
-/// Past this many, new tools get tagged names, which need no memory.
+/// Past this many remembered names, a new tool gets a name with a hash, which need not be remembered.
 const MOST_OWNERS: usize = 10_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +45,7 @@ impl DirectTools {
                 .entry(text)
                 .or_insert_with(|| verdict.unwrap_or_else(|| lint::breaks_mcp_clients(schema).is_none()))
         });
-        // The choice among rivals for a name must not depend on the order of the tabs.
+        // Which of two tools gets a name that both want must not depend on the order of the tabs.
         allowed.sort_by_key(|&tool| (tool.definition.name.contains('.'), &tool.origin, &tool.definition.name));
         let mut offered = BTreeMap::new();
         for tool in allowed {

@@ -56,7 +56,7 @@ pub fn of_call(mut call: Call) -> CallToolResult {
 /// Some clients show the model only `structuredContent` where there is one, so our notes go there as well.
 fn add_notes(mut result: CallToolResult, before: Vec<String>, after: Vec<String>) -> CallToolResult {
     if let Some(Value::Object(fields)) = &mut result.structured_content {
-        // A page must not speak in our name.
+        // A page could forge this field.
         fields.shift_remove(NOTES_FIELD);
         if !before.is_empty() || !after.is_empty() {
             fields.shift_insert(0, NOTES_FIELD.into(), [&before[..], &after[..]].concat().into());

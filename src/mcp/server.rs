@@ -166,9 +166,9 @@ impl ServerHandler for Server {
         // Dropping the request cancels the call in the page, or withdraws its ask.
         let outcome = tokio::select! {
             biased;
+            () = context.ct.cancelled() => Err(Error::failed("The call was canceled.")),
             outcome = self.dispatch(&request.name, arguments, agent, progress.as_ref()) => outcome,
             Some(never) = report => match never {},
-            () = context.ct.cancelled() => Err(Error::failed("The call was canceled.")),
             () = self.hangup.cancelled(), if request.name != fixed::LIST => {
                 Err(Error::failed("The call was canceled, as the client closed our input."))
             }
@@ -176,7 +176,7 @@ impl ServerHandler for Server {
         Ok(outcome.unwrap_or_else(|error| result::of_error(&request.name, &error)).into())
     }
 
-    /// Notices for the revisions of MCP that have a session.
+    /// Sends `list_changed` in the versions of MCP that have a handshake.
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
         self.begin();
         let mut changes = self.shared.list_changed.subscribe();
@@ -189,7 +189,7 @@ impl ServerHandler for Server {
         Some(requested.clone())
     }
 
-    /// Notices for the revisions in which a client subscribes.
+    /// Sends `list_changed` in the versions of MCP in which a client subscribes.
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
         self.begin();
         let mut changes = self.shared.list_changed.subscribe();

@@ -20,7 +20,7 @@ type Writer = Box<dyn AsyncWrite + Send + Unpin>;
 
 pub struct Stdio {
     lines: Split<BufReader<Reader>>,
-    /// Messages are queued whole, so a send that is dropped leaves no half of one.
+    /// Messages are queued whole, so that a canceled send cannot write half of one.
     outgoing: mpsc::Sender<ServerJsonRpcMessage>,
     writing: JoinHandle<io::Result<()>>,
     hangup: CancellationToken,

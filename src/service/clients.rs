@@ -25,6 +25,10 @@ impl Client {
         self.hello.get().map_or(ClientKind::Cli, |hello| hello.kind)
     }
 
+    pub fn shows_asks(&self) -> bool {
+        matches!(self.kind(), ClientKind::Window | ClientKind::Approver)
+    }
+
     pub fn environment(&self) -> Environment {
         self.hello.get().map(|hello| hello.environment.clone()).unwrap_or_default()
     }
@@ -84,7 +88,7 @@ impl Clients {
 
     /// Whether a client shows asks, or soon will. It starts the window if need be.
     pub fn ensure_approver(&self) -> bool {
-        if self.kinds().iter().any(|kind| matches!(kind, ClientKind::Window | ClientKind::Approver)) {
+        if self.connected.borrow().iter().any(|client| client.shows_asks()) {
             return true;
         }
         let mut started = self.window_started.lock();

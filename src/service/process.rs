@@ -16,14 +16,14 @@ const LINGER: Duration = Duration::from_secs(1);
 const LAST_REPLIES: Duration = Duration::from_secs(2);
 
 pub fn run() -> ExitCode {
-    // Away from the terminal of the client that started it, whose Ctrl-C is not meant for us.
+    // A session of its own, so that Ctrl-C in the terminal that started it does not end it.
     #[cfg(unix)]
     let _ = rustix::process::setsid();
     // One thread: the work for a message is far shorter than a hand-over between threads.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("Cannot start");
     let outcome = runtime.and_then(|runtime| {
         let outcome = runtime.block_on(serve());
-        // Clients take our hanging up to mean that all is released, so the lock goes first and the sockets last.
+        // This closes the sockets. It comes after the lock is released, as a client may then start a new service.
         runtime.shutdown_background();
         outcome
     });
@@ -73,7 +73,7 @@ fn lock(home: &Home) -> Result<Option<File>> {
     }
 }
 
-/// The service runs without a log of its own rather than not at all.
+/// If the log file cannot be opened, the service runs without one.
 fn start_logging(home: &Home) {
     let _ = create_private_dir(&home.service_log());
     let files = RollingFileAppender::builder().rotation(Rotation::DAILY).max_log_files(7);

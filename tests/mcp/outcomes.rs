@@ -25,9 +25,14 @@ fn an_edit_or_a_made_up_answer_is_announced() {
         person.answer(answer);
         rig.agent.finish(call)
     };
-    let edited = answered(Answer::Allow { remember: None, input: Some(json!({ "value": "edited" })) });
+    let edited =
+        answered(Answer::Allow { remember: None, input: Some(json!({ "value": "edited", "password": "hunter2" })) });
     let text = McpClient::text(&edited);
-    assert!(text.starts_with("The user edited") && text.ends_with("{\"value\":\"edited\"}\nedited"), "{text}");
+    assert!(
+        text.starts_with("The user edited")
+            && text.ends_with("{\"value\":\"edited\",\"password\":\"[redacted]\"}\nedited"),
+        "{text}"
+    );
     let made_up = answered(Answer::Result { output: structured() });
     assert!(McpClient::text(&made_up).starts_with("The tool did not run"), "{made_up}");
     assert!(made_up["structuredContent"].to_string().contains("did not run"), "{made_up}");

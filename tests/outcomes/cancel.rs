@@ -96,6 +96,18 @@ fn nor_does_a_form() {
 }
 
 #[test]
+fn nor_does_it_once_the_inspector_has_gone() {
+    let stage = Stage::attached();
+    let mut tab = open(&stage, &[("buy", BUY)]);
+    let busy = Busy::make(&mut tab);
+    assert_eq!(stage.call("buy", json!({}), &["--timeout", "0.2"])["afterCancel"], "neverStarted");
+    stage.inspector.json(&["stop"]);
+    drop(busy);
+    let ended = tab.cdp.take(|message| message["method"] == "WebMCP.toolResponded");
+    assert_eq!((&ended["params"]["status"], tab.eval("runs")), (&json!("Error"), json!([])));
+}
+
+#[test]
 fn a_tool_that_blocks_its_page_is_said_to_be_running_and_its_late_result_is_recorded() {
     let stage = Stage::attached();
     let (script, wait) = Busy::prepare();
@@ -141,8 +153,8 @@ fn each_late_outcome_lands_on_its_own_call() {
     let next = Outcome::of(next).json();
     assert_eq!([&next["output"], &next["conversion"]], [&json!("fine"), &json!(null)]);
 
-    // Without a signal, nothing in the page learns which call was canceled.
-    if !tab.gives_tools_a_signal() {
+    // It gives tools no signal, so nothing in the page learns which call was canceled.
+    if stage.chromium.is_150() {
         return assert_eq!(stage.inspector.list(&["log"])[0]["afterCancel"], "mayBeRunning");
     }
     let late = || {

@@ -40,9 +40,8 @@ fn another_callers_huge_values_are_cut_and_marked_and_the_report_imports() {
     // In JSON, each of these characters takes six bytes.
     let mut tab = open(&stage, &[("take", "return input.text ? input.text.length : '\\x01'.repeat(12e6)")]);
     let call = |input: &str| {
-        format!(
-            "document.modelContext.getTools().then(([tool]) => document.modelContext.executeTool(tool, {input})).then((it) => it.length)"
-        )
+        let call = execute_in_page("take", &json!("INPUT")).replace("\"INPUT\"", input);
+        format!("{call}.then((result) => result.length)")
     };
     tab.eval(&call("{ text: 'x'.repeat(70e6) }"));
     eventually(|| stage.inspector.json(&["log", "status:ok", "--count"]), 1);

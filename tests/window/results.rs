@@ -113,7 +113,7 @@ fn an_outcome_is_worded_as_in_the_terminal() {
     window.press("Cancel");
     window.sees(RESULT, "may still be running");
     page.tab.eval("finish('order 7')");
-    if page.tab.gives_tools_a_signal() {
+    if !page.browser.is_150() {
         window.sees(RESULT, "Its caller never got this result. order 7");
     }
 

@@ -35,11 +35,12 @@ pub enum Notice {
         invocation: Invocation,
         outcome: Outcome,
     },
-    /// Comes just before the `Responded` of a tool whose result the browser converts.
+    /// Comes just before the `Responded` of a tool whose result the browser converts. With no kind, it takes back
+    /// the previous one.
     Returned {
         document: String,
         tool: String,
-        kind: Returned,
+        kind: Option<Returned>,
     },
     /// Comes just before the `Responded` of a canceled call whose tool is still running. The probe numbers such runs.
     Aborted {

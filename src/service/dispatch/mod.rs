@@ -39,8 +39,8 @@ impl Service {
             R::Attach(op) => reply::<Attach>(self.browsers.attach(client, op).await?),
             R::Detach(op) => reply::<Detach>(self.browsers.detach(op).await?),
             R::Discover(_) => reply::<Discover>(super::cdp::transport::discover::all().await),
-            // The window refetches too often to have every page checked each time.
-            R::Pages(_) => reply::<Pages>(catalog.fresh_pages(client.kind() != ClientKind::Window).await),
+            // The window refetches too often to have every page checked each time, and an ask must not wait for that.
+            R::Pages(_) => reply::<Pages>(catalog.fresh_pages(!client.shows_asks()).await),
             R::ActOnPage(op) => reply::<ActOnPage>(catalog.act_on_page(op).await?),
             R::Tools(op) => reply::<Tools>(self.tools(from, &op.scope).await?),
             R::Doctor(op) => reply::<Doctor>(catalog.doctor(&op.scope).await?),

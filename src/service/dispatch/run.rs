@@ -7,6 +7,7 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use super::{Requester, Service, Shared};
 use crate::api::*;
+use crate::redact::Redactor;
 use crate::service::calls::Options;
 use crate::service::catalog::Target;
 use crate::service::store::Brief;
@@ -76,10 +77,16 @@ impl Service {
     }
 
     /// A call in the form that this client needs. One that a person will see is stored first, so no crash can lose it.
-    pub(super) async fn present(&self, to: &Requester<'_>, call: Arc<Call>) -> Result<Box<RawValue>> {
+    pub(super) async fn present(&self, to: &Requester<'_>, mut call: Arc<Call>) -> Result<Box<RawValue>> {
         let kind = to.client.kind();
         if !matches!(kind, ClientKind::Mcp | ClientKind::Scratch) {
             self.store.catch_up().await;
+        }
+        if to.is_agent() && call.is_edited() {
+            // The user may have put in a password precisely so that the agent need not have it.
+            let mut redacted = Call::clone(&call);
+            Redactor::default().call(&mut redacted, &mut []);
+            Arc::make_mut(&mut call).input = redacted.input;
         }
         let written = match kind {
             ClientKind::Mcp => to_raw_value(&Brief(&call)),

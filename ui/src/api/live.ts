@@ -39,7 +39,7 @@ function group(revisions: (keyof Revisions)[], operations: Operation[], pauseMs:
       // A reply that is on its way may be older than the change.
       await queries.cancelQueries({ predicate });
       await queries.invalidateQueries({ predicate });
-      // Resting for longer than it took leaves a busy machine to the page.
+      // A slow refresh means a busy machine, so the pause grows and leaves the CPU to the inspected page.
       await pause(Math.min(Math.max(pauseMs, 2 * (performance.now() - started)), 3 * pauseMs));
     }
     busy = false;

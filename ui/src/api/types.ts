@@ -317,7 +317,8 @@ export type Discover = Record<symbol, never>;
 export type Doctor = { scope: Scope, };
 
 /**
- * The client's variables that choose a browser and a display. The service's own may be another client's, or stripped.
+ * The client's variables that choose a browser and a display. The service cannot use its own: it inherited them from
+ * whichever client started it, and MCP hosts remove most variables.
  */
 export type Environment = { [key in string]: string };
 
@@ -585,7 +586,7 @@ path: string, message: string, };
 export type Property = { name: string, place: number, required: boolean, };
 
 /**
- * Releases the browsers that this window brought, unless an agent is connected.
+ * Releases the browsers that only this window opened or attached, unless an agent is connected.
  *
  * Replies with the open origins that would lose their Deny or Ask; if there are any and `confirmed` is not set,
  * nothing is released.

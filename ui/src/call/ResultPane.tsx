@@ -70,7 +70,7 @@ export function ResultPane({ runner, logged, children }: Props): ReactNode {
             {call.replayOf !== null && `, a replay of #${call.replayOf}`}
           </span>
           {refused && (
-            <Button disabled={!runner.ready} onClick={runner.insist}>
+            <Button disabled={!runner.ready} onClick={runner.runAnyway}>
               Run anyway
             </Button>
           )}

@@ -25,7 +25,7 @@ export type Runner = {
   ready: boolean;
   run: () => void;
   /** Runs a call that was refused, overriding the reason. */
-  insist: () => void;
+  runAnyway: () => void;
 };
 
 const useLatest = create<Record<string, number>>(() => ({}));
@@ -55,7 +55,7 @@ export function useRunner(place: string, input: JsonValue | undefined, start: St
     error,
     ready: input !== undefined && !isPending,
     run: () => mutate({}),
-    insist: () => mutate({ ...variables, ...(call?.status === "denied" ? { force: true } : { skipValidation: true }) }),
+    runAnyway: () => mutate({ ...variables, ...(call?.status === "denied" ? { force: true } : { skipValidation: true }) }),
   };
 }
 

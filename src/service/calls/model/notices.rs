@@ -61,7 +61,7 @@ impl Model {
                 self.held(world, id, Location { browser, place }, hold, &tool)?
             }
             Notice::Returned { document, tool, kind } => {
-                self.prelude = Some(Prelude::Returned { document, tool, kind })
+                self.prelude = kind.map(|kind| Prelude::Returned { document, tool, kind })
             }
             Notice::Aborted { document, run } => self.prelude = Some(Prelude::Aborted { document, run }),
             Notice::Responded { invocation, outcome } => {

@@ -23,7 +23,8 @@ let doubt;
 const withheld = dictionary();
 let lastHold = 0;
 /**
- * @typedef {{id: number, tool: string, timer: number, fields?: string[], settle: (verdict: Verdict) => void}} Hold
+ * @typedef {(verdict: Verdict) => void} Settle
+ * @typedef {{id: number, tool: string, timer: number, mayBeCanceled: boolean, fields?: string[], settle: Settle}} Hold
  * @type {Record<number, Hold>}
  */
 const holds = dictionary();
@@ -76,7 +77,8 @@ const wasClosed = (tool) => gate.closed !== includes(gate.except, tool);
 export function hold(tool, call) {
   const id = ++lastHold;
   return new Promise((settle) => {
-    holds[id] = { id, tool, settle, timer: startTimer(() => abandon(id), ACKNOWLEDGE_MS) };
+    const timer = startTimer(() => abandon(id), ACKNOWLEDGE_MS);
+    holds[id] = { id, tool, settle, timer, mayBeCanceled: isWithheld(tool) };
     send("hold", { hold: id, tool, call });
   });
 }
@@ -121,7 +123,8 @@ export function abandonAll() {
 
 /** @param {number} id */
 function abandon(id) {
-  if (holds[id]) release(id, wasClosed(holds[id].tool) ? { is: "error", message: SILENCE } : { is: "run" });
+  const held = holds[id];
+  if (held) release(id, held.mayBeCanceled || wasClosed(held.tool) ? { is: "error", message: SILENCE } : { is: "run" });
 }
 
 /**

@@ -165,7 +165,7 @@ pub enum Message {
     },
     Returned {
         tool: String,
-        kind: Returned,
+        kind: Option<Returned>,
     },
     /// The signal of a running tool has fired.
     Aborted {

@@ -8,6 +8,8 @@ import { observe } from "./hooks.js";
 const MAX_CAUSES = 5;
 
 let lastAbortedRun = 0;
+/** @type {string | undefined} */
+let lastKind;
 
 /**
  * A value as WebMCP hands it over: a string as it is, and the rest as JSON.
@@ -68,8 +70,11 @@ export function watchResult({ tool, signal }, execute) {
       // A tool that obeys its signal ends before the browser has reported the cancellation.
       return afterThisTask(() => send("endedLate", outcome));
     }
-    const kind = !failed && convertedKind(value);
-    if (kind) send("returned", { tool, kind });
+    if (failed) return;
+    const kind = convertedKind(value);
+    // The last report may have been of a call that was canceled without a signal. It must not pass for this call's.
+    if (kind || lastKind) send("returned", { tool, kind });
+    lastKind = kind;
   });
   if (!hasEnded) attempt(() => signal?.addEventListener("abort", reportAbort));
   return result;

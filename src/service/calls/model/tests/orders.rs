@@ -101,7 +101,7 @@ fn late_results_reach_their_own_calls_in_any_order() {
 #[test]
 fn a_note_on_a_returned_value_never_lands_on_the_next_call() {
     let mut rig = Rig::new(None);
-    rig.notice(Notice::Returned { document: DOCUMENT.into(), tool: "act".into(), kind: Returned::Undefined });
+    rig.notice(Notice::Returned { document: DOCUMENT.into(), tool: "act".into(), kind: Some(Returned::Undefined) });
     let id = rig.running();
     rig.respond(id, Outcome::Output(json!("fine")));
     assert_eq!(rig.log[&id].conversion, None);
