@@ -32,6 +32,8 @@ fn check(libraries: &[&str], app: &str) {
                 .all(|tool| tool["ungated"].is_null() && tool["polyfilled"] == polyfilled)
         );
 
+        assert!(stage.inspector.list(&["doctor"]).iter().all(|frame| frame["causes"] == json!([])));
+
         let person = Person::at(&stage.inspector);
         let mut expected = Vec::new();
         for (round, rule) in [None, Some("ask"), Some("deny")].into_iter().enumerate() {

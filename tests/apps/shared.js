@@ -8,8 +8,7 @@ export const FORM = { toolname: "send", tooldescription: "Überweist Punkte. 送
 export function registerTools(setSize, signal) {
   const offer = (name, properties, execute) => {
     const tool = { name, description: "Für Tests. テスト用。", inputSchema: { type: "object", properties }, execute };
-    // React's StrictMode withdraws the first registration at once, which may reject it.
-    document.modelContext.registerTool(tool, { signal })?.catch?.(() => {});
+    document.modelContext.registerTool(tool, { signal });
   };
   offer("set_size", { größe: { type: "string", description: "Größe, à volonté" } }, (input) =>
     later().then(() => {

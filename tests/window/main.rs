@@ -13,6 +13,7 @@ mod faults;
 mod form;
 mod links;
 mod log;
+mod pages;
 mod reports;
 mod results;
 mod rules;

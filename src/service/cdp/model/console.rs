@@ -31,7 +31,8 @@ impl Model {
         let text = format!("{text} {thrown}");
 
         let frame = self.sessions.get(session)?.contexts.get(&details.execution_context_id);
-        if let Some(frame) = frame.cloned() {
+        // The page asked for an abort, as React's StrictMode does for each tool's first registration.
+        if let Some(frame) = frame.cloned().filter(|_| !thrown.starts_with("AbortError")) {
             let top = stack_trace.call_frames.into_iter().find(|frame| !probe::is_ours(&frame.url));
             let place = top.unwrap_or(CallFrame { function_name: String::new(), url, line_number, column_number });
             let source = Some(source_line(place)).filter(|source| !source.url.is_empty());

@@ -127,7 +127,7 @@ impl Document {
         let differs = std::mem::replace(&mut past.declared, hash(&text)) != past.declared;
         let is_form = declared.kind == ToolKind::Form;
         let is_growing = is_form && (is_loading || now - past.came_at < TimeDelta::seconds(1));
-        let changed_at = past.changed_at;
+        let (came_at, changed_at) = (past.came_at, past.changed_at);
 
         // Registering a tool again, as a framework does on each render, is no going and coming.
         let just_went = |last: &mut ToolChange| {
@@ -155,7 +155,10 @@ impl Document {
             declared,
             bytes,
         };
-        self.tools.insert(name.clone(), entry);
+        // A tool that is registered again keeps its place in the list.
+        let last_older = self.tools.keys().rposition(|other| self.past.get(other).is_some_and(|it| it.came_at <= came_at));
+        let place = self.tools.get_index_of(&name).unwrap_or(last_older.map_or(0, |at| at + 1));
+        self.tools.shift_insert(place, name.clone(), entry);
         if differs {
             self.mark_changed(&name);
         }

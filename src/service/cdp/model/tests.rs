@@ -102,6 +102,17 @@ fn only_a_different_definition_counts_as_a_change() {
 }
 
 #[test]
+fn a_tool_that_is_registered_again_keeps_its_place() {
+    let mut feed = Feed::new();
+    for name in ["a", "b", "c"] {
+        feed.tool("s", "P", name, "");
+    }
+    feed.on("s", "WebMCP.toolsRemoved", json!({"tools": [{"frameId": "P", "name": "a"}]}));
+    feed.tool("s", "P", "a", "edited");
+    assert_eq!(feed.tools(), ["P/a", "P/b", "P/c"]);
+}
+
+#[test]
 fn a_flood_of_tools_stops_at_the_limit() {
     let mut feed = Feed::new();
     for number in 0..MAX_TOOLS + 5 {
