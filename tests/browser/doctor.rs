@@ -107,7 +107,8 @@ fn a_page_that_did_not_load_has_the_true_cause() {
 #[test]
 fn misnamed_forms_are_named() {
     let stage = Stage::attached();
-    let forms = ["'book table'", "search", "twin", "twin", "fine"].map(|name| format!("<form toolname={name} tooldescription=d></form>"));
+    let forms = ["'book table'", "search", "twin", "twin", "fine"]
+        .map(|name| format!("<form toolname={name} tooldescription=d></form>"));
     let url = stage.site.serve("/forms", &(tool_script("search") + &forms.concat()));
     let mut tab = stage.open("/", "");
     tab.cdp.post(Some(&tab.session), "Page.navigate", json!({ "url": url }));
@@ -115,7 +116,10 @@ fn misnamed_forms_are_named() {
     if stage.chromium.is_150() {
         return wait_until("the crash", || stage.inspector.run(&["doctor"]).stdout.contains("toolname"));
     }
-    eventually(|| causes(&stage, "/forms").iter().map(|cause| cause["tool"].clone()).collect::<Vec<_>>(), ["book table", "search", "twin"]);
+    eventually(
+        || causes(&stage, "/forms").iter().map(|cause| cause["tool"].clone()).collect::<Vec<_>>(),
+        ["book table", "search", "twin"],
+    );
     let findings = stage.inspector.run(&["lint", "--json"]).json();
     assert_eq!(findings.as_array().unwrap().iter().filter(|finding| finding["rule"] == "faulty-form").count(), 3);
 }

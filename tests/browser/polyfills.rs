@@ -156,8 +156,9 @@ fn a_lazy_thenable_is_started_once() {
 fn zone_js_hides_no_rejected_registration() {
     let stage = Stage::attached();
     stage.site.serve("/zone.js", &library("zone.js/bundles/zone.umd.js"));
-    let offers =
-        ["total", "total", "bad name"].map(|name| format!("try {{ {}?.catch(() => {{}}) }} catch {{}}\n", register(name, "").trim_end_matches(';'))).concat();
+    let offers = ["total", "total", "bad name"]
+        .map(|name| format!("try {{ {}?.catch(() => {{}}) }} catch {{}}\n", register(name, "").trim_end_matches(';')))
+        .concat();
     let _tab = stage.open("/", &format!("<script src=/zone.js></script><script>{offers}</script>"));
     let rejections = || stage.inspector.run(&["doctor"]).stdout.matches("registerTool rejected").count();
     eventually(rejections, 2);

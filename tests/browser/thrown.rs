@@ -39,6 +39,16 @@ fn any_thrown_value_is_shown_with_its_causes() {
 }
 
 #[test]
+fn so_is_what_a_form_rejects_its_answer_with() {
+    let stage = Stage::attached();
+    let refuse = "event.preventDefault(); event.respondWith(Promise.reject({ code: 409 }))";
+    let _tab =
+        stage.open("/", &format!("<form toolname=f tooldescription=d toolautosubmit onsubmit='{refuse}'></form>"));
+    stage.tool("f");
+    assert_eq!(stage.call("f", json!({}), &[])["error"]["message"], r#"{"code":409}"#);
+}
+
+#[test]
 fn we_keep_no_thrown_value_alive() {
     let stage = Stage::attached();
     let page = format!(

@@ -6,7 +6,8 @@ use crate::window::*;
 #[test]
 fn a_pages_dialog_is_answered_in_the_window() {
     let desktop = Desktop::new();
-    let _page = desktop.page("tool('rename', { execute: () => [confirm('<b>Sure?</b>'), prompt('New name?', 'Anon')] })");
+    let _page =
+        desktop.page("tool('rename', { execute: () => [confirm('<b>Sure?</b>'), prompt('New name?', 'Anon')] })");
     let window = Window::open(&desktop, &[]);
     window.select_tool("rename");
     window.press("Run");

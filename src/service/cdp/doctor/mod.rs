@@ -88,7 +88,11 @@ impl Model {
             return Some(error(CauseKind::OpenDialog, dialog.describe(), fix));
         }
         Some(match (self.page_state(&frame.page)?, &frame.navigating) {
-            (PageState::Crashed, _) => error(CauseKind::NotResponding, "The page has crashed.", "Reload it. Chrome 150 crashes on a form whose toolname is illegal or taken, so check those if it happens again."),
+            (PageState::Crashed, _) => error(
+                CauseKind::NotResponding,
+                "The page has crashed.",
+                "Reload it. Chrome 150 crashes on a form whose toolname is illegal or taken, so check those if it happens again.",
+            ),
             (PageState::NotResponding, _) => error(
                 CauseKind::NotResponding,
                 "The page is not responding: it is hung, frozen, discarded or showing a dialog.",

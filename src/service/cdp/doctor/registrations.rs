@@ -28,7 +28,9 @@ pub fn script_errors(document: &Document) -> impl Iterator<Item = Cause> {
     let is_rejection = |text: &str| document.rejections.iter().any(|rejection| text.contains(&rejection.error));
     document.errors.iter().filter(move |it| !is_rejection(&it.text)).map(|it| {
         let fix = match it.id {
-            Some(_) if !it.text.contains("dynamically imported module") => "Fix the error. A tool that the script registers after that line is missing.",
+            Some(_) if !it.text.contains("dynamically imported module") => {
+                "Fix the error. A tool that the script registers after that line is missing."
+            }
             _ => "Check the script's address, and see the dev server's own output for a build error.",
         };
         let cause = if document.tools.is_empty() { error } else { warning };

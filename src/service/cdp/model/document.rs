@@ -156,7 +156,8 @@ impl Document {
             bytes,
         };
         // A tool that is registered again keeps its place in the list.
-        let last_older = self.tools.keys().rposition(|other| self.past.get(other).is_some_and(|it| it.came_at <= came_at));
+        let last_older =
+            self.tools.keys().rposition(|other| self.past.get(other).is_some_and(|it| it.came_at <= came_at));
         let place = self.tools.get_index_of(&name).unwrap_or(last_older.map_or(0, |at| at + 1));
         self.tools.shift_insert(place, name.clone(), entry);
         if differs {

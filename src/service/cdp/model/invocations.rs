@@ -134,9 +134,12 @@ impl Model {
         let id = response.invocation_id;
         let object = response.exception.as_ref().and_then(|exception| exception.object_id.clone());
         let text = response.error_text.filter(|text| !text.is_empty());
+        let form_error = self.sessions.get_mut(session)?.form_error.take();
+        let form_error = form_error.filter(|_| text.as_ref().is_some_and(|text| text.contains("rejected")));
         let outcome = match (response.status.as_str(), response.exception, text) {
             ("Completed", ..) => Outcome::Output(parse_if_latin1(response.output)),
             ("Canceled", _, text) => Outcome::Canceled(text.unwrap_or("The caller canceled the call.".into())),
+            _ if let Some(error) = form_error => failure(error),
             (_, Some(exception), _) => Outcome::thrown(&exception.text()),
             (_, _, Some(text)) if text.contains("after a cross-origin navigation") => Outcome::LeftOrigin,
             (status, _, text) => {

@@ -43,6 +43,10 @@ impl Model {
                 names.retain(|name| document.tools.contains_key(name));
                 document.exposed_forms = names;
             }
+            Message::FormRejected(error) => {
+                self.sessions.get_mut(session)?.form_error = Some(error);
+                return None;
+            }
             Message::FormFault {} => document.form_gate_failed = true,
             Message::Promised { count } => document.promised = count,
             // The window asks for a survey after each change, so one that finds nothing new must not count as a change.

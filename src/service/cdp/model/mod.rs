@@ -24,7 +24,7 @@ pub use self::network::{CacheBypass, Requests};
 use super::notice::{Departure, Invocation, Notice};
 use super::probe::Facts;
 use super::protocol::{Event, FrameTree, Reply, Target};
-use crate::api::{CallId, Dialog, PageEvent};
+use crate::api::{CallError, CallId, Dialog, PageEvent};
 use crate::service::gate::Gate;
 
 #[expect(clippy::large_enum_variant, reason = "the large variant is the usual one")]
@@ -135,6 +135,8 @@ pub struct Session {
     /// Whether requests are watched, and whether they bypass the cache.
     network: (bool, bool),
     forms_being_read: usize,
+    /// Why a form's answer was rejected. The browser's report of that call comes next.
+    form_error: Option<CallError>,
     /// By the id of the thrown object.
     thrown: HashMap<String, Thrown>,
     console_messages: u32,

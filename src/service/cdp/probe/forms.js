@@ -1,17 +1,18 @@
 // Listens ahead of the page, in the document and in each shadow root, for the events of a gated form's fill.
 
-import { DOCUMENT, ELEMENT, FORM, afterThisTask, apply, attempt, define, descriptorOf } from "./builtins.js";
+import { DOCUMENT, ELEMENT, FORM, afterThisTask, apply, attempt, dataOf, define, descriptorOf } from "./builtins.js";
 import { document, inherits, listenFirst } from "./builtins.js";
 import { send } from "./channel.js";
-import { append, each, filter, find, flatMap, includes } from "./collections.js";
+import { append, each, filter, find, flatMap, includes, withFirst } from "./collections.js";
 import { describeForm, fieldsOf, forgetFields, holdsState, isCheckable, isField, remember } from "./fields.js";
 import { rememberedState, watchFields } from "./fields.js";
 import { beginFill, endAsCall, fill, heldForms, isBeingCalled, isFocusEvent, ownEvents } from "./fill.js";
 import { stopSubmission, submitsItself, writtenBy } from "./fill.js";
 import { isAnyClosed, isClosed } from "./gate.js";
-import { intercept, onOutcome, ignore, wrap } from "./hooks.js";
+import { ignore, intercept, observe, onOutcome, wrap } from "./hooks.js";
 import { isPremature, stopPrematureSubmission } from "./replay.js";
 import { addRoot, rootsAround, toolForms, toolOf, visitOpenRoots } from "./roots.js";
+import { describeError } from "./values.js";
 
 const VALUE_EVENTS = ["input", "change", "submit"];
 const OTHER_EVENTS = ["click", "invalid", "reset", "blur", "focus", "focusin", "focusout"];
@@ -42,6 +43,13 @@ const activationListener = failingSafely(onActivated);
 export const guardForms = failingSafely((/** @type {() => EventTarget} */ native) => {
   modelContext = native;
   listen(window);
+  // The browser reports only that the answer was rejected, and not with what.
+  intercept(dataOf(window, "SubmitEvent")?.prototype, "respondWith", (respondWith, self, args) => {
+    /** @type {Parameters<typeof observe>[1]} */
+    const report = (failed, error) => failed && send("formRejected", describeError(error));
+    const isAnswer = args.length > 0 && attempt(() => self.agentInvoked);
+    return apply(respondWith, self, isAnswer ? withFirst(args, observe(() => args[0], report)) : args);
+  });
   // Its listeners run in the order that they were added, so ours is added when the page first reaches for it.
   const get = descriptorOf(DOCUMENT, "modelContext")?.get;
   /** @type {import("./hooks.js").Around} */

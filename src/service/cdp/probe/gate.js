@@ -3,6 +3,7 @@
 import { Error, Promise, attempt, keys, startTimer, stopTimer } from "./builtins.js";
 import { send } from "./channel.js";
 import { dictionary, each, includes, valuesOf } from "./collections.js";
+import { asPageTask } from "./hooks.js";
 
 /** A live service acknowledges a hold at once, and gives its verdict before the second deadline. */
 const ACKNOWLEDGE_MS = 3_000;
@@ -144,6 +145,6 @@ export function guard({ tool, call, signal }, run, encode = (output) => output) 
     attempt(() => signal?.removeEventListener("abort", withdraw));
     if (signal?.aborted) throw signal.reason;
     if (verdict.is === "error") throw new Error(verdict.message);
-    return await (verdict.is === "result" ? encode(verdict.output) : run(verdict.input));
+    return await (verdict.is === "result" ? encode(verdict.output) : asPageTask(() => run(verdict.input)));
   })();
 }

@@ -83,6 +83,35 @@ export function observe(run, listen) {
   return result;
 }
 
+/**
+ * Runs a call as a task of zone.js, where the page has it. Outside a task, zone.js runs microtasks between an event's
+ * listeners, and a polyfill then misses a form's answer.
+ * @param {() => unknown} run
+ */
+export function asPageTask(run) {
+  const zone = attempt(() => dataOf(window, "Zone")?.current);
+  /** @type {(() => unknown) | undefined} */
+  let outcome;
+  const work = () => void (outcome = capture(run));
+  attempt(() => zone?.scheduleMacroTask("webmcp", work, undefined, () => {}).invoke());
+  return (outcome ?? run)();
+}
+
+/**
+ * Runs a function now, and returns one that repeats what it returned or threw.
+ * @param {() => unknown} run
+ */
+function capture(run) {
+  try {
+    const result = run();
+    return () => result;
+  } catch (error) {
+    return () => {
+      throw error;
+    };
+  }
+}
+
 /** @param {unknown} promise */
 export async function ignore(promise) {
   try {

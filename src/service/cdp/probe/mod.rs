@@ -126,6 +126,8 @@ pub enum Message {
     ExposedForms {
         names: Vec<String>,
     },
+    /// The promise that a form gave to `respondWith` was rejected with this.
+    FormRejected(CallError),
     /// A step of the form gate has thrown.
     FormFault {},
     /// A call of ours is about to go through the page's `executeTool`, with this input.

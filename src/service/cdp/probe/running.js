@@ -7,7 +7,7 @@ import { send } from "./channel.js";
 import { dictionary, find, plainCopy } from "./collections.js";
 import { native } from "./contexts.js";
 import { guard, isWithheld } from "./gate.js";
-import { ignore } from "./hooks.js";
+import { asPageTask, ignore } from "./hooks.js";
 import { listed, ownTools, testingApiFor } from "./listing.js";
 import { reportOutcome, runTracked } from "./tracking.js";
 import { describeError } from "./values.js";
@@ -29,7 +29,7 @@ export function runPolyfilled({ call, tool, input }) {
       if (testing) return testing.executeTool(tool, stringify(plainCopy(input)), { signal });
       return found.context.executeTool(eitherNaming(found.tool), eitherEncoding(input), { signal });
     };
-    const start = () => runTracked(tracked, run);
+    const start = () => runTracked(tracked, () => asPageTask(run));
     return reportOutcome(call, tracked, signal, isWithheld(tool) ? () => guard({ tool, call, signal }, start) : start);
   });
 }
