@@ -31,6 +31,11 @@ impl Definition {
     pub fn has_annotation(&self, name: &str) -> bool {
         self.annotations.get(name) == Some(&Value::Bool(true))
     }
+
+    /// An agent only fills a form without autosubmit, and a person submits it.
+    pub fn waits_for_person(&self) -> bool {
+        self.kind == ToolKind::Form && !self.has_annotation("autosubmit")
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]

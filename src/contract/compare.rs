@@ -4,6 +4,19 @@ use super::file::redacted;
 use super::schemas::{self, Change, Side};
 use crate::api::{ContractChange, Definition, ToolKind};
 
+/// Agents decide by these hints whether to ask their user, to retry, to trust a result or to offer the tool at all.
+/// Gaining one of the first list, or losing one of the second, lifts a precaution or breaks a promise.
+const BREAKING_WHEN_GAINED: [&str; 4] = ["readOnlyHint", "idempotentHint", "autosubmit", "debugging"];
+const BREAKING_WHEN_LOST: [&str; 7] = [
+    "readOnlyHint",
+    "idempotentHint",
+    "autosubmit",
+    "consequentialHint",
+    "destructiveHint",
+    "untrustedContentHint",
+    "openWorldHint",
+];
+
 /// Breaking changes come first.
 pub fn compare(old: &[Definition], new: &[Definition]) -> Vec<ContractChange> {
     let (old, new) = (&redacted(old), &redacted(new));
@@ -38,13 +51,17 @@ fn definitions(old: &Definition, new: &Definition) -> Vec<Change> {
     for (changed, what) in [(old.title != new.title, "title"), (old.description != new.description, "description")] {
         changes.extend(changed.then(|| Change::new(false, format!("has a different {what}"))));
     }
-    for (from, to, verb) in [(old, new, "no longer has"), (new, old, "now has")] {
+    for (from, to, verb, breaking) in
+        [(old, new, "no longer has", &BREAKING_WHEN_LOST[..]), (new, old, "now has", &BREAKING_WHEN_GAINED)]
+    {
         let hints = from.annotations.keys().filter(|name| from.has_annotation(name) && !to.has_annotation(name));
-        changes.extend(hints.map(|name| Change::new(false, format!("{verb} {name}"))));
+        // Only a form has autosubmit, so a change of kind covers it.
+        let hints = hints.filter(|name| *name != "autosubmit" || old.kind == new.kind);
+        changes.extend(hints.map(|name| Change::new(breaking.contains(&name.as_str()), format!("{verb} {name}"))));
     }
     if old.kind != new.kind {
-        changes
-            .push(Change::new(false, if new.kind == ToolKind::Form { "is now a form" } else { "is no longer a form" }));
+        let message = if new.kind == ToolKind::Form { "is now a form" } else { "is no longer a form" };
+        changes.push(Change::new(old.waits_for_person() != new.waits_for_person(), message));
     }
     changes
 }

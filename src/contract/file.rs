@@ -81,6 +81,12 @@ pub fn read(path: &Path) -> Result<Vec<Definition>> {
         if entry.get("expectedCall").is_some() {
             return Err(refusal("it is a suite, which `webmcp test` runs".into()));
         }
+        // Read as a tool with no parameters, it would hide every change to them.
+        if let Some(key) = ["parameters", "input_schema"].into_iter().find(|key| entry[key].is_object())
+            && entry["inputSchema"].is_null()
+        {
+            return Err(refusal(format!("tool {} has its schema under {key}. Rename that to inputSchema", at + 1)));
+        }
         let entry = Entry::deserialize(entry).map_err(|cause| refusal(format!("tool {}: {cause}", at + 1)))?;
         Ok(Definition {
             name: entry.name,

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
+use jsonschema::json::cmp::equal;
 use serde_json::{Value, json};
 
 use super::variants::{Variant, variants};
@@ -42,7 +43,7 @@ pub fn severity(changes: &[Change]) -> (usize, usize) {
 }
 
 pub fn compare(old: &Value, new: &Value, side: Side) -> Vec<Change> {
-    if old == new {
+    if equal(old, new) {
         return Vec::new();
     }
     // Input is an object, whether or not its schema says so.
@@ -94,7 +95,11 @@ impl Comparer {
         {
             changes.insert(self.change(false, format!("can now be another kind of {kind}")));
         }
-        for note in ["description", "default"].into_iter().filter(|note| old.get(note) != new.get(note)) {
+        let differs = |note: &&str| match (old.get(note), new.get(note)) {
+            (Some(before), Some(after)) => !equal(before, after),
+            (before, after) => before != after,
+        };
+        for note in ["description", "default"].into_iter().filter(differs) {
             changes.insert(Change::new(false, format!("has a different {note}")));
         }
 
@@ -119,7 +124,11 @@ impl Comparer {
                     "unevaluatedProperties",
                 ],
             ),
-            "array" => (self.items(old, new), "Items", &["uniqueItems", "contains", "minContains", "maxContains"]),
+            "array" => (
+                self.items(old, new),
+                "Items",
+                &["uniqueItems", "contains", "minContains", "maxContains", "unevaluatedItems"],
+            ),
             "string" => (Vec::new(), "Length", &["pattern", "format"]),
             "number" | "integer" => (self.bounds(old, new), "", &["multipleOf"]),
             _ => return Vec::new(),
@@ -140,8 +149,8 @@ impl Comparer {
             let [before, after] = [old, new].map(|shape| {
                 shape.all(keyword).filter(|v| **v != false || *keyword != "uniqueItems").collect::<Vec<_>>()
             });
-            let added = after.iter().find(|rule| !before.contains(rule));
-            let dropped = before.iter().find(|rule| !after.contains(rule));
+            let added = after.iter().find(|rule| !before.iter().any(|other| equal(rule, other)));
+            let dropped = before.iter().find(|rule| !after.iter().any(|other| equal(rule, other)));
             let shown = |rule: &Value| clip(&rule.to_string(), 100).into_owned();
             changes.extend(match (dropped, added) {
                 (Some(a), Some(b)) => {

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::api::Definition;
+use crate::api::{Definition, ToolKind};
 
 fn changes(old: Definition, new: Definition) -> Vec<String> {
     let shown =
@@ -38,6 +38,8 @@ fn narrowing_breaks_and_widening_does_not() {
         ),
         (json!({"maximum": 9}), json!({"maximum": 5}), "input.a has its maximum changed from 9 to 5"),
         (json!({}), json!({"maxLength": 5}), "input.a has its maxLength changed from none to 5"),
+        (json!({}), json!({"maxLength": 10.0}), "input.a has its maxLength changed from none to 10"),
+        (json!({"minItems": 1.0}), json!({"minItems": 2.0}), "input.a has its minItems changed from 1 to 2"),
         (json!({}), json!({"pattern": "^a"}), r#"input.a now has pattern "^a""#),
         (json!({"items": {"enum": [1, 2]}}), json!({"items": {"const": 1}}), "input.a[] can no longer be 2"),
         (json!({}), json!({"required": ["b"]}), "input.a.b is now required"),
@@ -62,6 +64,10 @@ fn parameters_may_be_added_unless_they_are_required() {
 #[test]
 fn a_rewrite_is_no_change() {
     let same = [
+        (
+            json!({"maxLength": 10, "multipleOf": 2, "default": 4}),
+            json!({"allOf": [{"maxLength": 10.0, "multipleOf": 2.0, "default": 4.0}]}),
+        ),
         (json!({"type": ["string", "null"]}), json!({"anyOf": [{"type": "null"}, {"type": "string"}]})),
         (json!({"enum": [1, 2]}), json!({"oneOf": [{"const": 2.0}, {"const": 1}]})),
         (json!({"type": "integer", "minimum": 1}), json!({"allOf": [{"minimum": 1}, {"type": "integer"}]})),
@@ -87,6 +93,35 @@ fn output_breaks_its_readers_by_getting_wider() {
     let tool = |kind| Definition { output_schema: json!({"type": kind}), ..Default::default() };
     assert_eq!(changes(tool("integer"), tool("number")), ["! output can now be a fraction"]);
     assert!(!breaks(&changes(tool("number"), tool("integer"))));
+}
+
+#[test]
+fn a_listed_array_that_no_longer_fits_is_a_breaking_change() {
+    assert!(breaks(&parameter(&json!({"const": [1, 2]}), &json!({"type": "array", "maxItems": 1}))));
+}
+
+#[test]
+fn a_hint_breaks_when_it_lifts_a_precaution_or_ends_a_promise() {
+    let with = |hint: &str, kind| Definition {
+        annotations: [(hint.to_owned(), json!(true))].into_iter().filter(|_| !hint.is_empty()).collect(),
+        kind,
+        ..Default::default()
+    };
+    let (script, form) = (ToolKind::Script, ToolKind::Form);
+    assert_eq!(changes(with("", script), with("readOnlyHint", script)), ["!  now has readOnlyHint"]);
+    let cases = [
+        (with("", script), with("readOnlyHint", script), true, true),
+        (with("", script), with("consequentialHint", script), false, true),
+        (with("", script), with("untrustedContentHint", script), false, true),
+        (with("", script), with("ownHint", script), false, false),
+        (with("", form), with("autosubmit", form), true, true),
+        (with("", script), with("", form), true, true),
+        (with("", script), with("autosubmit", form), false, false),
+    ];
+    for (a, b, forwards, backwards) in cases {
+        let found = [changes(a.clone(), b.clone()), changes(b, a)];
+        assert_eq!([breaks(&found[0]), breaks(&found[1])], [forwards, backwards], "{found:?}");
+    }
 }
 
 fn schemas() -> impl Strategy<Value = Value> {

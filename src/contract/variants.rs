@@ -7,8 +7,11 @@ use crate::schema::{Shape, Validator, type_of};
 use crate::text::clip;
 
 const KINDS: [&str; 7] = ["object", "array", "string", "number", "integer", "boolean", "null"];
-const LIMITS: [&str; 8] =
-    ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength", "pattern"];
+#[rustfmt::skip]
+const LIMITS: [&str; 15] = [
+    "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength", "pattern",
+    "minItems", "maxItems", "uniqueItems", "minProperties", "maxProperties", "required", "properties",
+];
 const MAX_NAMED: usize = 10;
 
 /// All values of one type that satisfy the shape's constraints.

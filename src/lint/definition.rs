@@ -1,8 +1,9 @@
 //! A tool's name, description and annotations.
 
+use super::Notes;
 use super::catalog::*;
-use super::{Notes, intended_word};
 use crate::schema::pointer;
+use crate::text::intended_word;
 
 pub const MAX_NAME_CHARS: usize = 30;
 const MAX_DESCRIPTION_CHARS: usize = 500;

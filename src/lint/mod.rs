@@ -101,14 +101,3 @@ impl Notes<'_> {
         }
     }
 }
-
-/// The known word of which `typed` seems to be a misspelling; none if it is itself known.
-fn intended_word<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
-    if typed.len() > 64 || known.contains(&typed) {
-        return None;
-    }
-    let plain = |name: &str| name.replace(['_', '-'], "").to_lowercase();
-    let typed = plain(typed);
-    let scored = known.iter().map(|name| (strsim::normalized_damerau_levenshtein(&typed, &plain(name)), *name));
-    scored.filter(|(similarity, _)| *similarity >= 0.62).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
-}

@@ -5,10 +5,10 @@ use serde_json::{Map, Value, json};
 use super::catalog::*;
 use super::definition::MAX_NAME_CHARS;
 use super::walk::{Node, nodes};
-use super::{Notes, intended_word, portability, safety};
+use super::{Notes, portability, safety};
 use crate::json;
 use crate::schema::{Fault, Shape, Validator, pointer, within};
-use crate::text::clip;
+use crate::text::{clip, intended_word};
 
 const MAX_DESCRIPTION_CHARS: usize = 150;
 #[rustfmt::skip]

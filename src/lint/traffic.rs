@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::Notes;
 use super::catalog::*;
-use crate::api::{CallStatus, Sample, ToolKind};
+use crate::api::{CallStatus, Sample};
 
 const MAX_OUTPUT_CHARS: usize = 1_500;
 const SLOW_MS: f64 = 5_000.0;
@@ -40,13 +40,12 @@ pub fn check(notes: &mut Notes, samples: &[Sample]) {
         notes.add(LARGE_RESULT, "", message);
     }
 
-    let waits_for_person = definition.kind == ToolKind::Form && !definition.has_annotation("autosubmit");
     // A call that timed out was slow too.
     let timed = samples.iter().filter(|sample| matches!(sample.status, CallStatus::Ok | CallStatus::Canceled));
     let mut durations: Vec<f64> = timed.filter_map(|sample| sample.duration_ms).collect();
     durations.sort_by(f64::total_cmp);
     if let Some(median) = durations.get(durations.len() / 2).filter(|median| **median > SLOW_MS)
-        && !waits_for_person
+        && !definition.waits_for_person()
         && !WARNS_OF_DELAY.is_match(&definition.description)
     {
         notes.add(

@@ -142,11 +142,16 @@ impl<'a> Shape<'a> {
 
     /// The tightest of a keyword such as `minLength`.
     pub fn at_least(&self, keyword: &str) -> usize {
-        self.all(keyword).filter_map(Value::as_u64).max().unwrap_or(0) as usize
+        self.counts(keyword).max().unwrap_or(0)
     }
 
     pub fn at_most(&self, keyword: &str) -> usize {
-        self.all(keyword).filter_map(Value::as_u64).min().map_or(usize::MAX, |limit| limit as usize)
+        self.counts(keyword).min().unwrap_or(usize::MAX)
+    }
+
+    /// A count may be written as a float, such as `10.0`.
+    fn counts(&self, keyword: &str) -> impl Iterator<Item = usize> {
+        self.all(keyword).filter_map(Value::as_f64).filter(|count| *count >= 0.0).map(|count| count as usize)
     }
 
     pub fn minimum(&self) -> Option<Bound> {

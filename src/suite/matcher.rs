@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::schema::{Pattern, type_of, within};
+use crate::text::intended_word;
 
 const OPERATORS: [&str; 8] = ["$pattern", "$contains", "$gt", "$gte", "$lt", "$lte", "$type", "$any"];
 const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "object", "null"];
@@ -15,15 +16,32 @@ pub fn operators(expected: &Value) -> Option<&Map<String, Value>> {
 /// Finds a matcher that could never match, before any browser starts.
 pub fn check(expected: &Value) -> Result<(), String> {
     let Some(operators) = operators(expected) else {
+        expected.as_object().map_or(Ok(()), check_spelling)?;
         let members = expected.as_object().into_iter().flat_map(Map::values);
         return members.chain(expected.as_array().into_iter().flatten()).try_for_each(check);
     };
     operators.iter().try_for_each(|(operator, operand)| match (operator.as_str(), operand) {
         ("$pattern", Value::String(pattern)) => Pattern::new(pattern).map(drop),
         ("$type", Value::String(name)) if TYPES.contains(&name.as_str()) => Ok(()),
-        ("$gt" | "$gte" | "$lt" | "$lte", Value::Number(_)) | ("$contains" | "$any", _) => Ok(()),
+        ("$gt" | "$gte" | "$lt" | "$lte", Value::Number(_)) | ("$contains", _) | ("$any", Value::Bool(true)) => Ok(()),
         _ => Err(format!("{operator} cannot take {operand}")),
     })
+}
+
+/// A matcher with a misspelt operator would count as plain data, and be sent to the tool as an argument.
+fn check_spelling(object: &Map<String, Value>) -> Result<(), String> {
+    if !object.keys().all(|key| key.starts_with('$')) {
+        return Ok(());
+    }
+    let is_operator = |key: &str| OPERATORS.contains(&key);
+    let has_operator = object.keys().any(|key| is_operator(key));
+    // A list, as in a query's `$and`, is the operand of no operator.
+    let is_misspelt = |key, operand: &Value| !operand.is_array() && intended_word(key, &OPERATORS).is_some();
+    match object.iter().find(|(key, operand)| !is_operator(key) && (has_operator || is_misspelt(key.as_str(), operand)))
+    {
+        Some((key, _)) => Err(format!("{key} is not an operator. Use one of {}", OPERATORS.join(", "))),
+        None => Ok(()),
+    }
 }
 
 pub fn matches(expected: &Value, actual: &Value) -> bool {
@@ -41,7 +59,7 @@ pub fn matches(expected: &Value, actual: &Value) -> bool {
 }
 
 fn holds(operator: &str, operand: &Value, actual: &Value) -> bool {
-    let order = actual.as_f64().zip(operand.as_f64()).map(|(actual, operand)| actual.total_cmp(&operand));
+    let order = actual.as_f64().zip(operand.as_f64()).and_then(|(actual, operand)| actual.partial_cmp(&operand));
     match (operator, operand, actual) {
         ("$any", ..) => true,
         ("$pattern", Value::String(pattern), Value::String(text)) => {

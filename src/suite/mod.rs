@@ -87,7 +87,7 @@ async fn run_step(client: &Client, tool: &Tool, step: &Step) -> Result<StepRepor
     let Tool { definition, page, frame, .. } = tool;
     let input = arguments::concrete(&step.arguments, "", &Shape::of(&definition.input_schema));
     let input = input.map_err(|matcher| Error::failed(format!("No value was found that satisfies {matcher}.")))?;
-    let needs_person = definition.kind == ToolKind::Form && !definition.has_annotation("autosubmit");
+    let needs_person = definition.waits_for_person();
     let call = client.send(Run {
         tool: step.tool.clone(),
         scope: Scope { page: Some(page.into()), frame: Some(frame.clone()), ..Scope::default() },

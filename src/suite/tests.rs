@@ -65,6 +65,46 @@ fn a_result_that_reports_a_failure_fails_unless_it_is_the_one_expected() {
 }
 
 #[test]
+fn a_refusal_is_found_in_any_wrapping_and_data_is_not_mistaken_for_one() {
+    let wrappings = |result: &Value| {
+        let blocks = json!({"content": [{"text": "Result:"}, {"type": "text", "text": result.to_string()}]});
+        [result.clone(), json!(result.to_string()), blocks, json!({"content": [], "structuredContent": result})]
+    };
+    let refusals = [
+        json!({"ok": false}),
+        json!({"success": false}),
+        json!({"isError": true}),
+        json!({"error": {"code": "NOT_READY"}}),
+        json!({"error": true, "message": "No."}),
+        json!({"status": "Failed", "reason": "No."}),
+        json!({"data": null, "errors": [{"message": "No."}]}),
+    ];
+    for output in refusals.iter().flat_map(wrappings).chain([json!("Failed to save.")]) {
+        assert!(judge(output.clone(), None).failure.is_some(), "{output}");
+        assert_eq!(judge(output.clone(), Some(output)).failure, None);
+    }
+    let data = [
+        json!({"ok": true, "error": false, "errors": []}),
+        json!({"payment": 7, "status": "failed"}),
+        json!({"mean": 4, "error": 0.5}),
+        json!({"checked": 3, "errors": ["Line 2 is empty."]}),
+    ];
+    for output in data.iter().flat_map(wrappings) {
+        assert_eq!(judge(output, None).failure, None);
+    }
+    let refused = |error| judge(json!({"ok": false, "error": error}), Some(json!({"error": {"$type": "null"}})));
+    assert!(refused(Value::Null).failure.is_some());
+    assert_eq!(judge(json!({"error": "Scan first."}), Some(json!({"error": {"$contains": "Scan"}}))).failure, None);
+}
+
+#[test]
+fn data_with_dollar_keys_is_no_misspelt_matcher() {
+    for key in ["$oid", "$date", "$ref", "$set", "$ne", "$env", "$from"] {
+        assert_eq!(matcher::check(&json!({key: "a", "$and": []})), Ok(()));
+    }
+}
+
+#[test]
 fn a_diff_shows_only_what_broke_the_expectation() {
     let report = judge(json!({"id": 7, "more": 1, "total": 5}), Some(json!({"id": {"$gt": 0}, "total": 4})));
     let changed = report.diff.iter().filter(|line| line.side != DiffSide::Both).map(|line| line.text.trim());

@@ -80,7 +80,10 @@ fn a_file_fails_on_errors_or_when_strict_on_warnings() {
     assert_eq!(lint(&["--skip", "missing-description", "--strict"]).code, 1);
     assert_eq!(lint(&["--skip", "no-such-rule"]).code, 2);
 
-    for (content, code, says) in [("[{\"name\": 1}]", 2, "tool 1"), ("[\n{,}]", 2, "line 2"), ("[]", 4, "no tools")] {
+    let misplaced = (r#"[{"name": "a", "parameters": {}}]"#, 2, "Rename that to inputSchema");
+    for (content, code, says) in
+        [misplaced, ("[{\"name\": 1}]", 2, "tool 1"), ("[\n{,}]", 2, "line 2"), ("[]", 4, "no tools")]
+    {
         write(&inspector, "tools.json", content);
         let outcome = lint(&[]);
         assert!(outcome.code == code && outcome.stderr.contains(says), "{outcome:?}");

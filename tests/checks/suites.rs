@@ -74,12 +74,24 @@ fn cases_get_fresh_pages_follow_navigation_and_fail_for_a_stated_reason() {
 #[test]
 fn a_faulty_suite_is_refused_before_a_browser_starts() {
     let inspector = Inspector::new();
+    let call = |mut call: Value| {
+        call["functionName"] = "a".into();
+        json!([{"id": 1, "_owner": "shop", "expectedCall": [call]}])
+    };
     let files = [
         (json!({"tools": []}), "array of cases"),
         (json!([{"expectedCall": null}]), "tests nothing"),
         (json!([{"expectedCall": null}, {"expectedCalls": []}]), "case 2 has no expectedCall"),
         (json!([{"expectedCall": [{"name": "a"}]}]), "no functionName"),
         (json!([{"expectedCall": [{"functionName": "a", "result": [{"$pattern": "("}]}]}]), "not a regular expression"),
+        (call(json!({"results": 1})), r#"in case 1, the call of a has the unknown key "results". Write "result""#),
+        (call(json!({"args": {}, "optional": true})), r#"unknown key "args". It takes functionName, arguments"#),
+        (call(json!({"optional": "false"})), "optional must be true or false"),
+        (call(json!({"ordered": []})), r#"a group has the unknown key "functionName""#),
+        (call(json!({"arguments": {"q": {"$patern": "a"}}})), "$patern is not an operator"),
+        (call(json!({"arguments": {"n": {"$gt": 1, "$max": 2}}})), "$max is not an operator"),
+        (call(json!({"result": {"$any": false}})), "$any cannot take false"),
+        (json!([{"expectedCall": [{"functionName": "a"}], "result": 1}]), r#"the case has the unknown key "result""#),
     ];
     for (file, reason) in files {
         write(&inspector, "evals.json", file);
