@@ -7,13 +7,19 @@ export interface WebMcpMock {
   readonly document: { readonly modelContext: ModelContext };
   /** The tools that are registered now, by name. */
   readonly registeredTools: ReadonlyMap<string, Tool>;
-  /** Runs a tool's `execute`, and settles as it does. */
+  /** Waits for what `waitForToolsUntil` was given, then runs a tool's `execute` and settles as it does. */
   invokeTool(name: string, input?: unknown, context?: Partial<ToolContext>): Promise<unknown>;
 }
 
 /** A stand-in for the browser's WebMCP, for unit tests. */
 export function createWebMcpMock(): WebMcpMock {
   const registeredTools = new Map<string, Tool>();
+  const pending = new Set<Promise<unknown>>();
+
+  function waitForToolsUntil(registered: Promise<unknown>): void {
+    const settled: Promise<unknown> = Promise.allSettled([registered]).then(() => pending.delete(settled));
+    pending.add(settled);
+  }
 
   async function registerTool(tool: Tool, { signal }: RegisterOptions = {}): Promise<void> {
     const { name, description, execute } = tool;
@@ -31,6 +37,7 @@ export function createWebMcpMock(): WebMcpMock {
   }
 
   async function invokeTool(name: string, input: unknown = {}, context?: Partial<ToolContext>): Promise<unknown> {
+    while (pending.size > 0) await Promise.all(pending);
     const tool = registeredTools.get(name);
     if (!tool) {
       throw new Error(`Tool not found: "${name}". Registered tools: ${[...registeredTools.keys()].join(", ") || "none"}`);
@@ -38,7 +45,7 @@ export function createWebMcpMock(): WebMcpMock {
     return tool.execute(input, { ...context, signal: context?.signal ?? new AbortController().signal });
   }
 
-  return { document: { modelContext: { registerTool } }, registeredTools, invokeTool };
+  return { document: { modelContext: { registerTool, waitForToolsUntil } }, registeredTools, invokeTool };
 }
 
 function refuse(message: string): never {

@@ -10,6 +10,7 @@ export interface RegisterOptions {
 /** The part of `document.modelContext` that the kit uses. */
 export interface ModelContext {
   registerTool(tool: Tool, options?: RegisterOptions): Promise<void>;
+  waitForToolsUntil?(registered: Promise<unknown>): void;
 }
 
 export function findModelContext(): ModelContext | null {
@@ -25,4 +26,12 @@ export function findModelContext(): ModelContext | null {
 /** Whether this page can register tools. Safe to call anywhere, on a server too. */
 export function supportsWebMcp(): boolean {
   return findModelContext() !== null;
+}
+
+/** Tells agents that more tools are coming until the promise settles. Returns whether the browser can pass that on. */
+export function waitForToolsUntil(registered: Promise<unknown>): boolean {
+  const modelContext = findModelContext();
+  if (typeof modelContext?.waitForToolsUntil !== "function") return false;
+  modelContext.waitForToolsUntil(registered);
+  return true;
 }

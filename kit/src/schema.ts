@@ -2,6 +2,8 @@ import { fail } from "./checks.js";
 
 export type JsonSchema = Record<string, unknown>;
 
+type Converter = (options: { target: "draft-2020-12" }) => JsonSchema;
+
 /**
  * A Standard Schema that also exports JSON Schema, as Zod 4 schemas do.
  * Declared by shape, so that the package needs no dependency even for its types.
@@ -9,8 +11,17 @@ export type JsonSchema = Record<string, unknown>;
 export interface InputSchema<Input = unknown> {
   readonly "~standard": {
     readonly validate: (value: unknown) => Parsed<Input> | Promise<Parsed<Input>>;
-    readonly jsonSchema: { readonly input: (options: { target: "draft-2020-12" }) => JsonSchema };
+    readonly jsonSchema: { readonly input: Converter };
     readonly types?: { readonly output: Input } | undefined;
+  };
+}
+
+/** The same for a result: the handler returns a `Result`, and the caller gets what parsing makes of it. */
+export interface OutputSchema<Result = unknown> {
+  readonly "~standard": {
+    readonly validate: (value: unknown) => Parsed<unknown> | Promise<Parsed<unknown>>;
+    readonly jsonSchema: { readonly output: Converter };
+    readonly types?: { readonly input: Result } | undefined;
   };
 }
 
@@ -21,25 +32,23 @@ interface Issue {
   readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined;
 }
 
-/** Describes what a caller sends, not what parsing yields: a field with a default may be left out. */
-export function toJsonSchema(tool: string, schema: InputSchema): JsonSchema {
-  const converter = schema?.["~standard"]?.jsonSchema;
-  if (!converter) fail(tool, "inputSchema must be a Standard Schema that exports JSON Schema, such as z.object({}) of Zod 4.2 or later");
+/** Describes the caller's side of parsing: an input field with a default may be left out, and an output field is there. */
+export function toJsonSchema(tool: string, side: "input" | "output", schema: InputSchema | OutputSchema): JsonSchema {
+  const converter = schema?.["~standard"]?.jsonSchema as Record<typeof side, Converter> | undefined;
+  if (!converter) fail(tool, `${side}Schema must be a Standard Schema that exports JSON Schema, such as z.object({}) of Zod 4.2 or later`);
   try {
     // The copy drops the hidden members that Zod attaches to its result.
-    return { ...converter.input({ target: "draft-2020-12" }) };
+    return { ...converter[side]({ target: "draft-2020-12" }) };
   } catch (error) {
-    fail(tool, `inputSchema has no JSON Schema form (${error})`);
+    fail(tool, `${side}Schema has no JSON Schema form (${error})`);
   }
 }
 
-export async function parseInput<Input>(tool: string, schema: InputSchema<Input>, input: unknown): Promise<Input> {
-  const parsed = await schema["~standard"].validate(input);
-  if (!parsed.issues) return parsed.value;
-  throw new TypeError(`Invalid input for ${tool}. Correct this and call again: ${parsed.issues.map(describeIssue).join("; ")}`);
+export function describeIssues(issues: readonly Issue[], whole: string): string {
+  return issues.map((issue) => describeIssue(issue, whole)).join("; ");
 }
 
-function describeIssue({ path = [], message }: Issue): string {
+function describeIssue({ path = [], message }: Issue, whole: string): string {
   const keys = path.map((segment) => String(typeof segment === "object" ? segment.key : segment));
-  return `${keys.join(".") || "input"}: ${message}`;
+  return `${keys.join(".") || whole}: ${message}`;
 }

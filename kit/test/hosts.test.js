@@ -6,10 +6,25 @@ import * as kit from "webmcp-kit";
 import { z } from "zod";
 import { useChromium } from "./support/chromium.js";
 import { stubDocument } from "./support/globals.js";
-import { spec } from "./support/spec.js";
+import { refusalText, spec } from "./support/spec.js";
 
 describe("the mock", () => behavesLikeWebMcp(openMock));
 describe("Chromium", () => behavesLikeWebMcp(useChromium()));
+
+describe("a caller inside the page", () => {
+  const open = useChromium();
+
+  test("reads what is wrong with its input", async (t) => {
+    const { run } = await open(t);
+    const result = await run(async ({ registerTool, spec }) => {
+      registerTool(spec());
+      const [tool] = await document.modelContext.getTools();
+      // Chromium 150 takes input as JSON text.
+      return document.modelContext.executeTool(tool, typeof tool.inputSchema === "string" ? "{}" : {});
+    });
+    assert.match(refusalText(JSON.parse(result)), /Invalid input for greet.*who: /);
+  });
+});
 
 function openMock(t) {
   const mock = kit.createWebMcpMock();
@@ -39,7 +54,7 @@ function behavesLikeWebMcp(open) {
   test("tells the caller what is wrong with its input", async (t) => {
     const host = await open(t);
     await host.run(({ registerTool, spec }) => registerTool(spec()));
-    await assert.rejects(host.invoke("greet", { times: 0 }), /Invalid input for greet.*who: .*string.*times: Too small/);
+    assert.match(refusalText(await host.invoke("greet", { times: 0 })), /Invalid input for greet.*who: .*string.*times: Too small/);
   });
 
   test("passes on a handler's error", async (t) => {

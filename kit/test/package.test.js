@@ -29,7 +29,7 @@ for (const [module, resolution] of [["nodenext", "nodenext"], ["esnext", "bundle
 }
 
 test("a page ships under 3 KB gzipped, without the mock or the skill writer", (t) => {
-  const code = bundle("supportsWebMcp, defineTool, registerTool, defineDeclarativeTool, respondToAgentSubmit");
+  const code = bundle("supportsWebMcp, defineTool, registerTool, defineDeclarativeTool, respondToAgentSubmit, waitForToolsUntil");
   const { length } = gzipSync(code);
   t.diagnostic(`${length} bytes gzipped`);
   assert.ok(length < 3000);

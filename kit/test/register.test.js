@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { createWebMcpMock, defineTool, registerTool, supportsWebMcp } from "webmcp-kit";
+import { createWebMcpMock, defineTool, registerTool, supportsWebMcp, waitForToolsUntil } from "webmcp-kit";
 import { useChromium } from "./support/chromium.js";
 import { captureConsole, stubDocument } from "./support/globals.js";
 import { spec } from "./support/spec.js";
@@ -47,6 +47,18 @@ test("the mock holds the very tool that was registered, and names it to a caller
   assert.equal(mock.registeredTools.get("greet"), tool);
   assert.equal(createWebMcpMock().registeredTools.size, 0);
   await assert.rejects(mock.invokeTool("great"), /"great". Registered tools: greet/);
+});
+
+test("waitForToolsUntil holds the mock's calls, and does nothing where the browser lacks it", async (t) => {
+  assert.equal(waitForToolsUntil(Promise.resolve()), false);
+  stubDocument(t, { value: { modelContext: {} } });
+  assert.equal(waitForToolsUntil(Promise.resolve()), false);
+
+  const mock = createWebMcpMock();
+  stubDocument(t, { value: mock.document });
+  assert.equal(waitForToolsUntil(new Promise(setImmediate).then(() => registerTool(spec()))), true);
+  waitForToolsUntil(Promise.reject(new Error("Offline")));
+  assert.deepEqual(await mock.invokeTool("greet", { who: "world" }), { who: "world", times: 1 });
 });
 
 describe("Chromium with WebMCP off", () => {

@@ -5,7 +5,7 @@ import * as v from "valibot";
 import { defineTool } from "webmcp-kit";
 import { z } from "zod";
 import { captureConsole, stubDocument } from "./support/globals.js";
-import { spec } from "./support/spec.js";
+import { refusalText, spec } from "./support/spec.js";
 
 test("keeps the metadata, and touches no browser API", (t) => {
   const get = t.mock.fn();
@@ -22,6 +22,7 @@ for (const [member, values, message] of [
   ["execute", [undefined, "run"], /"greet": execute must be a function/],
   ["inputSchema", [undefined, { type: "object" }, v.object({})], /"greet": inputSchema must be a Standard Schema/],
   ["inputSchema", [z.object({ when: z.date() })], /"greet": inputSchema has no JSON Schema form.*Date/],
+  ["outputSchema", [{ type: "object" }], /"greet": outputSchema must be a Standard Schema/],
 ]) {
   test(`throws ${message}`, (t) => {
     captureConsole(t, "warn");
@@ -50,14 +51,14 @@ test("names every bad field by its path, and never runs the handler", async (t) 
   const execute = t.mock.fn();
   const inputSchema = z.object({ lines: z.array(z.object({ size: z.enum(["S", "M"]) })), note: z.string() });
   const tool = defineTool(spec({ inputSchema, execute }));
-  await assert.rejects(tool.execute({ lines: [{ size: "XL" }] }), /lines\.0\.size: .*"S"\|"M"; note: .*expected string/);
-  await assert.rejects(tool.execute(null), /input: .*expected object/);
+  assert.match(refusalText(await tool.execute({ lines: [{ size: "XL" }] })), /lines\.0\.size: .*"S"\|"M"; note: .*expected string/);
+  assert.match(refusalText(await tool.execute(null)), /input: .*expected object/);
   assert.equal(execute.mock.callCount(), 0);
 });
 
 test("waits for asynchronous checks", async () => {
   const inputSchema = z.object({ who: z.string().refine(async (who) => who !== "nobody", "is unknown") });
-  await assert.rejects(defineTool(spec({ inputSchema })).execute({ who: "nobody" }), /who: is unknown/);
+  assert.match(refusalText(await defineTool(spec({ inputSchema })).execute({ who: "nobody" })), /who: is unknown/);
 });
 
 test("works with another Standard Schema library", async () => {
@@ -65,7 +66,7 @@ test("works with another Standard Schema library", async () => {
   const tool = defineTool(spec({ inputSchema }));
   assert.deepEqual(tool.inputSchema.required, ["who"]);
   assert.deepEqual(await tool.execute({ who: "world" }), { who: "world", times: 2 });
-  await assert.rejects(tool.execute({ who: 1 }), /who: Invalid type/);
+  assert.match(refusalText(await tool.execute({ who: 1 })), /who: Invalid type/);
 });
 
 test("passes the caller's signal on, and supplies one when there is none", async () => {
@@ -80,4 +81,15 @@ test("does not start a handler whose call was canceled during parsing", async ()
   const call = defineTool(spec()).execute({ who: "world" }, { signal: caller.signal });
   caller.abort();
   await assert.rejects(call, { name: "AbortError" });
+});
+
+test("describes and parses a result with outputSchema, and lets a refusal through", async () => {
+  const outputSchema = z.object({ id: z.int(), tags: z.array(z.string()).default([]) });
+  const returning = (result) => defineTool(spec({ outputSchema, execute: () => result }));
+  const call = (result) => returning(result).execute({ who: "world" });
+  assert.deepEqual(returning().outputSchema.required, ["id", "tags"]);
+  assert.deepEqual(await call({ id: 1, internal: true }), { id: 1, tags: [] });
+  await assert.rejects(call({ id: "1" }), /it ran, but its result breaks outputSchema: id: /);
+  assert.equal(refusalText(await call({ isError: true, content: [{ type: "text", text: "No." }] })), "No.");
+  assert.equal("outputSchema" in defineTool(spec()), false);
 });

@@ -8,3 +8,6 @@ export const spec = (members) => ({
   execute: (input) => input,
   ...members,
 });
+
+/** The text of a refusal; nothing for any other result. */
+export const refusalText = (result) => (result.isError === true ? result.content[0].text : undefined);

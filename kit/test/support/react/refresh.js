@@ -1,0 +1,5 @@
+import Refresh from "react-refresh/runtime";
+
+Refresh.injectIntoGlobalHook(window);
+
+export default Refresh;
