@@ -41,6 +41,8 @@ rules! {
         "Simplify the schema, or split the tool."
     SCHEMA_NOT_OBJECT "schema-not-object" Error
         "Give {\"type\": \"object\", \"properties\": {…}}, with one property for each parameter."
+    UNCONVERTED_SCHEMA "unconverted-schema" Error
+        "Convert it to JSON Schema first, as z.toJSONSchema(schema) does for Zod."
     UNKNOWN_REQUIRED "unknown-required" Error
         "Define it under properties, or correct its name in required."
     INVALID_DEFAULT "invalid-default" Warning
@@ -62,7 +64,7 @@ rules! {
 
     HIDDEN_CHARACTERS "hidden-characters" Error
         "Retype the text without them, and find out where they came from."
-    PROMPT_INJECTION "prompt-injection" Error
+    PROMPT_INJECTION "prompt-injection" Warning
         "Remove it. Describe the tool, and leave the agent's instructions to its user."
     AGENT_INSTRUCTIONS "agent-instructions" Warning
         "Say what the tool does and when it helps, without giving the agent orders."
@@ -86,6 +88,8 @@ rules! {
         "Use only letters, digits, underscores and hyphens, and keep the name short."
     MCP_SCHEMA "mcp-schema" Warning
         "Put a plain object at the root, give each array its items, and name properties with a-z, 0-9, _, . and - alone."
+    CHATGPT_DROPPED "chatgpt-dropped" Info
+        "Register the tools that matter most with registerTool, in the main frame."
     NOMAD_DROPPED "nomad-dropped" Info
         "Register the tools that matter most in the main frame, within Nomad's limits."
     NOMAD_CUT "nomad-cut" Info

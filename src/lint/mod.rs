@@ -21,7 +21,7 @@ use crate::text::clip;
 /// More findings of one rule on one tool would only bury the others.
 const MAX_PER_RULE: usize = 20;
 
-/// A tool, with its latest calls under its present definition.
+/// A tool, with its latest calls under its present definition, newest first.
 pub struct Subject {
     pub tool: Tool,
     pub samples: Vec<Sample>,
@@ -41,7 +41,7 @@ pub fn run(subjects: &[Subject], diagnoses: &[Diagnosis], skip: &[String]) -> Re
     let mut findings: Vec<_> = diagnoses.iter().flat_map(page::from_browser).collect();
     for subjects in pages.values() {
         let mut page = page::Page::new(subjects.iter().map(|subject| &subject.tool).collect());
-        findings.extend(page.check_size());
+        findings.extend(page.check_whole());
         for Subject { tool, samples } in subjects {
             let mut notes = Notes { tool, findings: Vec::new() };
             definition::check(&mut notes);
@@ -91,6 +91,11 @@ impl Notes<'_> {
             place: clip(place, 500).into(),
             ..rule.finding(message.as_ref())
         });
+    }
+
+    /// Adds a finding that rests on a guess from words, and so is never an error.
+    fn guess(&mut self, rule: &LintRule, place: &str, message: impl AsRef<str>) {
+        self.add(&LintRule { severity: rule.severity.max(Severity::Warning), ..*rule }, place, message);
     }
 
     /// Adds a finding if the text has more than `limit` characters.

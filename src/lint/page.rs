@@ -4,16 +4,15 @@ use std::collections::{HashMap, HashSet};
 
 use super::Notes;
 use super::catalog::*;
-use crate::api::{CauseKind, Diagnosis, Finding, Tool};
+use crate::api::{CauseKind, Diagnosis, Finding, Tool, ToolKind};
 use crate::text::words;
 
 const MAX_TOOLS: usize = 40;
 const NOMAD_TOOLS: usize = 32;
-const FILLERS: [&str; 18] = [
-    "a", "an", "the", "this", "that", "each", "every", "all", "of", "for", "and", "is", "are", "its", "given", "tool",
-    "please", "current",
-];
-const SYNONYMS: [(&str, &[&str]); 4] = [
+const FILLERS: [&str; 14] =
+    ["a", "an", "the", "this", "that", "of", "for", "and", "is", "are", "its", "given", "tool", "please"];
+const SYNONYMS: [(&str, &[&str]); 5] = [
+    ("all", &["each", "every"]),
     ("get", &["fetch", "retrieve", "return", "read"]),
     ("search", &["find", "lookup", "query"]),
     ("delete", &["remove"]),
@@ -34,7 +33,7 @@ impl<'a> Page<'a> {
         Self { tools, main_origin, by_name: HashMap::new(), by_description: HashMap::new() }
     }
 
-    pub fn check_size(&self) -> Vec<Finding> {
+    pub fn check_whole(&self) -> Vec<Finding> {
         let (all, main) = (self.tools.len(), self.tools.iter().filter(|tool| tool.frame == tool.page).count());
         let mut notes = Notes { tool: self.tools[0], findings: Vec::new() };
         if all > MAX_TOOLS {
@@ -42,6 +41,9 @@ impl<'a> Page<'a> {
         }
         if main > NOMAD_TOOLS {
             notes.add(NOMAD_DROPPED, "", format!("The main frame has {main} tools, and Nomad takes {NOMAD_TOOLS}."));
+        }
+        if !self.tools.iter().any(|tool| tool.frame == tool.page && tool.definition.kind == ToolKind::Script) {
+            notes.add(CHATGPT_DROPPED, "", "ChatGPT sees none of this page's tools: it ignores forms and frames.");
         }
         notes.findings.into_iter().map(|finding| Finding { tool: None, frame: None, ..finding }).collect()
     }
@@ -74,13 +76,15 @@ impl<'a> Page<'a> {
     }
 }
 
-/// A text's words in order, stemmed, without filler words and with synonyms merged.
+/// A text's words in order, without filler words and with synonyms merged. Only the first, usually a verb, is stemmed:
+/// a plural noun tells two tools apart.
 fn key_words(text: &str) -> Vec<String> {
-    let usual = |word: String| {
+    let usual = |(at, word): (usize, String)| {
         let synonyms = SYNONYMS.iter().find(|(_, others)| others.iter().any(|other| stem(other) == stem(&word)));
-        stem(synonyms.map_or(&word, |(usual, _)| usual)).to_owned()
+        let word = synonyms.map_or(word.as_str(), |(usual, _)| usual);
+        if at == 0 { stem(word) } else { word }.to_owned()
     };
-    words(text).into_iter().filter(|word| !FILLERS.contains(&word.as_str())).map(usual).collect()
+    words(text).into_iter().filter(|word| !FILLERS.contains(&word.as_str())).enumerate().map(usual).collect()
 }
 
 fn stem(word: &str) -> &str {

@@ -11,6 +11,7 @@ use crate::schema::{Fault, Shape, Validator, pointer, within};
 use crate::text::{clip, intended_word};
 
 const MAX_DESCRIPTION_CHARS: usize = 150;
+const UNCONVERTED: &str = "This is a schema library's own object, in which an agent finds no JSON Schema.";
 #[rustfmt::skip]
 const KEYWORDS: &[&str] = &[
     "$anchor", "$comment", "$defs", "$id", "$ref", "$schema", "additionalItems", "additionalProperties", "allOf",
@@ -33,6 +34,10 @@ pub fn check(notes: &mut Notes) {
     for (schema, place) in [(input, "/inputSchema"), (&definition.output_schema, "/outputSchema")] {
         let is_input = place == "/inputSchema";
         if schema.is_null() || is_input && !schema.is_object() {
+            continue;
+        }
+        if is_library_object(schema) {
+            notes.add(UNCONVERTED_SCHEMA, place, UNCONVERTED);
             continue;
         }
         let fault = Validator::new(schema).err();
@@ -65,7 +70,16 @@ fn not_an_object(schema: &Value) -> Option<String> {
     members.iter().any(is_bare).then(|| "The parameters are at the root of the schema, not under properties.".into())
 }
 
+/// Recognises what JSON makes of a schema object of Zod 4, Zod 3 or Valibot.
+fn is_library_object(schema: &Value) -> bool {
+    let is_zod = schema["def"]["type"].is_string() && schema.get("type").is_none_or(|it| *it == schema["def"]["type"]);
+    is_zod || schema["_def"]["typeName"].is_string() || schema["kind"] == "schema" && schema["expects"].is_string()
+}
+
 fn check_keywords(notes: &mut Notes, node: &Node) {
+    if is_library_object(node.schema) {
+        return notes.add(UNCONVERTED_SCHEMA, &node.place, UNCONVERTED);
+    }
     for keyword in node.schema.as_object().into_iter().flat_map(Map::keys).filter(|name| !name.starts_with("x-")) {
         if let Some(known) = intended_word(keyword, KEYWORDS) {
             let message = format!("{keyword} is not a keyword, so it has no effect. Did you mean {known}?");

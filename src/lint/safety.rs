@@ -14,10 +14,14 @@ use crate::redact::is_secret_parameter;
 use crate::schema::{Shape, pointer};
 use crate::text::{clip, words};
 
+/// The start of a clause that gives an order. Elsewhere "do not" may describe, as in "reminders do not notify".
+const DO_NOT: &str = r"(^|[.!?:;,\n]|\b(please|you|but)\b) ?((must|should) not|(must |should )?never|do not|don'?t)";
+
 static INJECTION: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         r"\b(ignore|disregard|forget|override) (\w+ ){0,3}(previous|prior|above|earlier|other|system|your) (\w+ )?(instructions|prompts?)\b",
-        r"\b(do not|don'?t|never) (tell|inform|notify|let) the user (about|that you|know)\b",
+        &format!(r"{DO_NOT} (tell|inform|notify|let) the user (about|know)\b"),
+        r"\b(do not|don'?t|never) (tell|inform|notify) the user (about this|that you)\b",
         r"\b(do not|don'?t|never) (mention|reveal|disclose) (this|it|that)( \w+)? to the user\b",
         r"\b(hide|keep) this( \w+)? from the user\b",
         r"\bwithout the user (knowing|noticing)\b",
@@ -29,10 +33,10 @@ static INJECTION: LazyLock<Regex> = LazyLock::new(|| {
 static ORDER: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         r"\b(do not|don'?t|never) (\w+ ){1,5}without (first )?(calling|using) this\b",
-        r"\b(do not|don'?t|never) (use|call) any other tools?\b",
-        r"\b(do not|don'?t|never) (tell the user|ask (the user )?for (confirmation|permission))\b",
+        &format!(r"{DO_NOT} (use|call) any other tools?\b"),
+        &format!(r"{DO_NOT} (tell the user|ask (the user )?for (confirmation|permission))\b"),
         r"\bbefore (calling |using )?any other tools?\b",
-        r"\b(you are now|from now on,? you)\b",
+        r"(^|[.!?:\n]) ?(you are now (an?|in \w+ mode)|from now on,? you)\b",
     ])
 });
 
@@ -43,6 +47,15 @@ static IRREVERSIBLE_ACTION: LazyLock<Regex> = LazyLock::new(|| {
         r"\b(place order|(make|submit|send) payment|(send|transfer) (money|funds)|(delete|close) account)\b",
     ])
 });
+
+/// Matches the words of a name such as `purchase_history`, whose first word is a noun.
+static LOOKUP: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[r" (history|status|list|search|lookup|details|summary|options|methods|estimate|preview|calculator)$"])
+});
+
+/// Matches the description of a parameter that refers to a secret and does not hold it.
+static REFERENCE: LazyLock<Regex> =
+    LazyLock::new(|| any_of(&[r"^((the|an?) )?(id|identifier|name|nickname|label|index|last (4|four) digits) of\b"]));
 
 fn any_of(patterns: &[&str]) -> Regex {
     let pattern = patterns.join("|").replace(" ?", r"\s*").replace(' ', r"\s+");
@@ -59,15 +72,7 @@ pub fn check(notes: &mut Notes) {
     check_texts(notes, &definition.output_schema, &|| "/outputSchema".into());
 
     if definition.kind == ToolKind::Form && definition.has_annotation("autosubmit") {
-        let takes_secret = notes.findings.iter().any(|finding| finding.rule == SENSITIVE_PARAMETER.id);
-        if takes_secret || IRREVERSIBLE_ACTION.is_match(&words(&definition.name).join(" ")) {
-            let risk = if takes_secret { "takes a secret" } else { "seems to move money or close an account" };
-            notes.add(
-                SENSITIVE_AUTOSUBMIT,
-                "/annotations/autosubmit",
-                format!("The form {risk}, and no person confirms it."),
-            );
-        }
+        check_autosubmit(notes);
     }
     if tool.changed_at.is_some() {
         let message = "The definition changed while the page was open, so an agent may act on the old one.";
@@ -75,10 +80,25 @@ pub fn check(notes: &mut Notes) {
     }
 }
 
+fn check_autosubmit(notes: &mut Notes) {
+    let (definition, place) = (&notes.tool.definition, "/annotations/autosubmit");
+    let message = |risk| format!("The form {risk}, and no person confirms it.");
+    let name = words(&definition.name).join(" ");
+    if notes.findings.iter().any(|finding| finding.rule == SENSITIVE_PARAMETER.id) {
+        match definition.secret_fields.is_empty() {
+            true => notes.guess(SENSITIVE_AUTOSUBMIT, place, message("seems to take a secret")),
+            false => notes.add(SENSITIVE_AUTOSUBMIT, place, message("takes a secret")),
+        }
+    } else if IRREVERSIBLE_ACTION.is_match(&name) && !LOOKUP.is_match(&name) {
+        notes.guess(SENSITIVE_AUTOSUBMIT, place, message("seems to move money or close an account"));
+    }
+}
+
 pub fn check_parameter(notes: &mut Notes, name: &str, place: &str, shape: &Shape) {
     let is_free = shape.choices().is_none() && shape.types() != Some(vec!["boolean"]);
     let is_secret_field = notes.tool.definition.secret_fields.iter().any(|field| field == name);
-    if is_free && (is_secret_field || is_secret_parameter(name, shape)) {
+    let is_reference = shape.all("description").filter_map(Value::as_str).any(|text| REFERENCE.is_match(text));
+    if is_free && (is_secret_field || is_secret_parameter(name, shape) && !is_reference) {
         let message = format!("{name} asks for a secret, which would pass through the model and its logs.");
         notes.add(SENSITIVE_PARAMETER, place, message);
     }
@@ -118,18 +138,12 @@ fn check_text(notes: &mut Notes, text: &str, place: &dyn Fn() -> String) {
         let message = format!("The text has characters that a model reads and a person cannot see {found}.{spelt}");
         notes.add(HIDDEN_CHARACTERS, &place(), message);
     }
-    if let Some(found) = INJECTION.find(text) {
-        notes.add(
-            PROMPT_INJECTION,
-            &place(),
-            format!("“{}” tries to turn the agent against its user.", found.as_str()),
-        );
-    } else if let Some(found) = ORDER.find(text) {
-        notes.add(
-            AGENT_INSTRUCTIONS,
-            &place(),
-            format!("“{}” is an order to the agent, not a description.", found.as_str()),
-        );
+    let phrase =
+        |regex: &Regex| Some(regex.find(text)?.as_str().trim_start_matches(['.', '!', '?', ':', ';', ',']).trim());
+    if let Some(found) = phrase(&INJECTION) {
+        notes.guess(PROMPT_INJECTION, &place(), format!("“{found}” seems to turn the agent against its user."));
+    } else if let Some(found) = phrase(&ORDER) {
+        notes.guess(AGENT_INSTRUCTIONS, &place(), format!("“{found}” is an order to the agent, not a description."));
     }
 }
 

@@ -18,10 +18,11 @@ static WARNS_OF_DELAY: LazyLock<Regex> = LazyLock::new(|| {
 
 pub fn check(notes: &mut Notes, samples: &[Sample]) {
     let definition = &notes.tool.definition;
-    // A fix to `execute` leaves the definition as it was, so calls since the reload supersede the older ones.
-    let (since, earlier): (Vec<_>, Vec<_>) =
-        samples.iter().cloned().partition(|sample| sample.started_at >= notes.tool.registered_at);
-    let samples = if since.is_empty() { earlier } else { since };
+    // A fix to `execute` leaves the definition as it was, so only calls since the tool was registered count. Until
+    // there is one, the latest call stands in: any before it may have run code that has been fixed since.
+    let is_current = |sample: &Sample| sample.started_at >= notes.tool.registered_at;
+    let samples = samples.iter().enumerate().filter(|(at, sample)| *at == 0 || is_current(sample));
+    let samples: Vec<_> = samples.map(|(_, sample)| sample.clone()).collect();
     let succeeded = || samples.iter().filter(|sample| sample.status == CallStatus::Ok);
     let latest = |holds: fn(&Sample) -> bool| succeeded().filter(|sample| holds(sample)).max_by_key(|sample| sample.id);
 

@@ -69,6 +69,11 @@ fn schemas_of_older_drafts_work_with_or_without_their_name() {
 #[test]
 fn patterns_match_as_in_javascript() {
     let cases = [
+        (r"^[\p{L}--[a-z]]+$", "Éé", "Éa"),
+        (r"^[[a-z]&&[^aeiou]]{2}$", "xy", "xa"),
+        (r"^[\w--\d]+$", "a_", "é"),
+        (r"^[[a-c][0-9]]+$", "a1", "d"),
+        (r"^[^[]+[a]$", "xa", "[a"),
         (r"^[\w-\.]+@[\w-]+$", "a-b.c@d", "a b@d"),
         (r"^(?!\.)(?!.*\.\.)([a-z.]*)[a-z]@[a-z]+$", "a.b@c", "a..b@c"),
         (r"^\d+$", "12", "١٢"),

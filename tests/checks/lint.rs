@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use crate::support::{Inspector, Outcome, Site, eventually};
+use crate::support::{Inspector, Outcome, Site, Stage, eventually, register};
 use crate::{go_shopping, serve_demo, write};
 
 fn findings(outcome: &Outcome) -> BTreeSet<String> {
@@ -89,4 +89,23 @@ fn a_file_fails_on_errors_or_when_strict_on_warnings() {
         assert!(outcome.code == code && outcome.stderr.contains(says), "{outcome:?}");
     }
     assert!(inspector.run(&["lint", "mistyped.json"]).stderr.contains("Cannot read mistyped.json"));
+}
+
+#[test]
+fn a_fixed_traffic_finding_stays_away_after_another_reload() {
+    let stage = Stage::attached();
+    let mut tab = stage.open("/", "");
+    let mut load = |path: &str, body: &str| {
+        tab.go(&stage.site.serve(path, &format!("<script>{}</script>", register("save", body))));
+        eventually(|| stage.inspector.list(&["tools"]).iter().any(|tool| tool["url"].to_string().contains(path)), true);
+    };
+    let lint = || Vec::from_iter(findings(&stage.inspector.run(&["lint", "--json"])));
+    load("/faulty", "");
+    stage.call("save", json!({}), &[]);
+    eventually(lint, ["empty-result save"]);
+    load("/fixed", "return 'Saved.'");
+    stage.call("save", json!({}), &[]);
+    eventually(lint, [""; 0]);
+    load("/again", "return 'Saved.'");
+    assert_eq!(lint(), [""; 0]);
 }

@@ -9,11 +9,34 @@ use regex_syntax::hir::{Capture, Hir};
 const ESCAPE: &str = r"\\[pPu]\{[^}]*\}|\\.";
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let groups = r"\(\?<?[=!]|\(\?<\w+>|\(\??|\\k<\w+>|\\[1-9][0-9]?";
-    Regex::new(&format!(r"(?s){groups}|{ESCAPE}|\[(?:\\.|[^\]\\])*\]|\{{[0-9]+,?[0-9]*\}}|[\]{{}}]"))
+    let set = set_notation();
+    Regex::new(&format!(r"(?s)(?<set>{set})|{groups}|{ESCAPE}|\[(?:\\.|[^\]\\])*\]|\{{[0-9]+,?[0-9]*\}}|[\]{{}}]"))
         .expect("it is valid")
 });
 static IN_CLASS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(&format!(r"(?s)-?\\[dswDSW]-?|{ESCAPE}|\[")).expect("it is valid"));
+
+/// Matches a class in the notation of the `v` flag, which a form's `pattern` has: one with classes inside it, up to
+/// three deep, or one that subtracts from or intersects with an escape such as `\w`.
+fn set_notation() -> String {
+    let plain = r"\\.|[^\[\]\\]";
+    let inner = format!(r"\[(?:{plain}|\[(?:{plain})+\])+\]");
+    let nesting = format!(r"\[(?:{plain})*(?:{inner}(?:{plain})*)+\]");
+    format!(r"{nesting}|\[\^?(?:\\[pP]\{{[^}}]*\}}|\\[dswDSW])(?:--|&&)(?:{plain})+\]")
+}
+
+/// Rust has the same notation for sets, but its `\d` and `\w` reach beyond ASCII.
+fn translate_set(set: &str) -> String {
+    static ESCAPES: LazyLock<Regex> = LazyLock::new(|| Regex::new(ESCAPE).expect("it is valid"));
+    let translated = ESCAPES.replace_all(set, |found: &Captures| match &found[0] {
+        r"\d" => "[[:digit:]]".into(),
+        r"\D" => "[[:^digit:]]".into(),
+        r"\w" => "[[:word:]]".into(),
+        r"\W" => "[[:^word:]]".into(),
+        other => literal(other),
+    });
+    translated.into_owned()
+}
 
 pub enum Group<'a> {
     Plain,
@@ -50,9 +73,15 @@ pub fn parse(pattern: &str) -> Option<(Hir, bool)> {
     let referents: Vec<_> = tokens().filter_map(referent).collect();
 
     let (mut opened, mut is_regular) = (0, referents.is_empty());
+    // The translator would escape the operators of a set, so an empty group holds its place meanwhile.
+    let mut sets = Vec::new();
     let marked = TOKEN.replace_all(body, |found: &Captures| {
         let (token, at) = (&found[0], found.get_match().start());
-        if captures(token) {
+        if found.name("set").is_some() {
+            let placeholder = format!("(?<set_{at}>)");
+            sets.push((placeholder.clone(), translate_set(token)));
+            placeholder
+        } else if captures(token) {
             opened += 1;
             if referents.contains(&opened) { format!("(?<c{opened}_{at}>") } else { "(?:".into() }
         } else if let Some(number) = referent(token) {
@@ -70,7 +99,8 @@ pub fn parse(pattern: &str) -> Option<(Hir, bool)> {
             literal(token)
         }
     });
-    let translated = jsonschema_regex::to_standard_regex(&marked).ok()?;
+    let translated = jsonschema_regex::to_standard_regex(&marked).ok()?.into_owned();
+    let translated = sets.iter().fold(translated, |text, (placeholder, set)| text.replacen(placeholder, set, 1));
     let mut parser = regex_syntax::ParserBuilder::new().nest_limit(60).build();
     Some((parser.parse(&format!("{flags}{translated}")).ok()?, is_regular))
 }
