@@ -143,6 +143,16 @@ need_older_browser() {
   mv "$folder.part" "$folder"
 }
 
+# Sets IN_NAMESPACE to a command prefix under which a tmpfs can be mounted. Its mounts end with its processes, however
+# those end. It says so and fails where there is none.
+need_mount_namespace() {
+  IN_NAMESPACE=(unshare --mount)
+  [ "$(id -u)" = 0 ] || IN_NAMESPACE+=(--map-root-user)
+  if "${IN_NAMESPACE[@]}" mount -t tmpfs tmpfs scripts 2>/dev/null; then return; fi
+  say "Cannot mount a tmpfs. That takes Linux, and either root with the right to mount or user namespaces."
+  return 1
+}
+
 # Always the whole workspace: one package alone has other features, and would compile the dependencies again.
 build_release() {
   need_webview
