@@ -10,6 +10,7 @@ use super::terminal::{DIM, GREEN, Output, RED, Text, print};
 use super::view;
 use super::{Exit, warn};
 use crate::api::{CaseReport, CaseStatus, Result, StepReport, SuiteReport};
+use crate::redact::SuiteSecrets;
 use crate::suite;
 use crate::text::clip;
 
@@ -25,6 +26,9 @@ pub struct TestArgs {
     /// Also write the outcome as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Keep passwords, tokens and card numbers in what it prints and writes
+    #[arg(long)]
+    no_redact: bool,
     #[command(flatten)]
     load: LoadArgs,
 }
@@ -32,13 +36,23 @@ pub struct TestArgs {
 impl TestArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
         let (cases, open) = (suite::read(&self.file)?, self.load.open(&self.url)?);
+        let mut secrets = (!self.no_redact).then(|| SuiteSecrets::new(&cases, &open.url));
         let show = |report: &CaseReport| {
+            let mut report = report.clone();
+            if let Some(secrets) = &mut secrets {
+                secrets.learn(&report);
+                secrets.redactor().case(&mut report);
+            }
             report.gave_up.iter().for_each(warn);
             if !out.json {
-                print(case(report));
+                print(case(&report));
             }
         };
-        let report = with_scratch(async |client| suite::run_cases(client, &cases, &open, show).await).await?;
+        let mut outcome = with_scratch(async |client| suite::run_cases(client, &cases, &open, show).await).await;
+        if let Some(secrets) = secrets {
+            secrets.redact(&mut outcome);
+        }
+        let report = outcome?;
         out.show(&report, summary);
         if let Some(path) = &self.junit {
             let name = self.file.file_name().unwrap_or_default().to_string_lossy();

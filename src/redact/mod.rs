@@ -1,4 +1,4 @@
-//! Takes the secrets out of all that is made to be passed on: reports, JUnit files, snapshots and an agent's list.
+//! Takes the secrets out of all that is made to be passed on: reports, test results, snapshots and an agent's list.
 //!
 //! A secret is known by what its page declares, by its name or by its look. [`Secrets`] first gathers them from all
 //! calls, and [`Redactor`] then removes them, also where they are repeated.
@@ -8,6 +8,7 @@ mod names;
 mod patterns;
 mod repeats;
 mod secrets;
+mod suite;
 #[cfg(test)]
 pub(crate) mod tests;
 mod walk;
@@ -22,6 +23,7 @@ use serde_json::Value;
 use self::names::Secrecy;
 use self::repeats::{Repeats, Secret};
 pub use self::secrets::Secrets;
+pub use self::suite::SuiteSecrets;
 use self::walk::{Place, Walker};
 use crate::api::{Call, Definition};
 use crate::schema::{Shape, pointer};

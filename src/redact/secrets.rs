@@ -14,12 +14,14 @@ use crate::api::{Call, Definition, ToolKind};
 const MIN_CHARS: usize = 3;
 /// Shorter ones, such as a card's code, equal too many prices and ids to be looked for beyond their own page.
 const MIN_CHARS_ACROSS_PAGES: usize = 6;
+/// A diff shows the lines of a secret one by one. Shorter ones are too ordinary to be looked for.
+const MIN_LINE_BYTES: usize = 16;
 const MAX_BYTES: usize = 64 << 10;
 /// Room for about 10,000 secrets of each secrecy, so that a flood of tokens pushes out no password.
 const ROOM: usize = 4 << 20;
 const BYTES_PER_ENTRY: usize = 380;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Secrets {
     pub(super) all: IndexSet<Secret>,
     /// How much room is used, by secrecy.
@@ -83,6 +85,10 @@ impl Secrets {
             for (span, secrecy) in patterns::find(text, place) {
                 let secret = &text[span];
                 found.push((secret.to_owned(), secrecy));
+                if secret.contains('\n') {
+                    let lines = secret.lines().filter(|line| line.len() >= MIN_LINE_BYTES);
+                    found.extend(lines.map(|line| (line.to_owned(), secrecy)));
+                }
                 // One that was found in an address may be repeated outside it.
                 if place == Place::Text && secret.contains(['%', '+']) {
                     let spaced = secret.replace('+', " ");

@@ -9,6 +9,7 @@ mod format;
 mod import;
 mod live;
 mod secrets;
+mod suite_output;
 
 use std::path::{Path, PathBuf};
 
