@@ -61,7 +61,7 @@ operations! {
     Hello -> (),
     GetStatus -> Status,
     Watch -> Revisions,
-    Stop -> (),
+    Stop -> Stopped,
     Quit -> Vec<String>,
 
     Open -> Page,

@@ -123,6 +123,17 @@ pub struct Watch {
 #[ts(optional_fields = nullable)]
 pub struct Stop {}
 
+/// What became of the calls that the log could not take.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Stopped {
+    /// They are in a file, for the next service.
+    pub saved: u64,
+    /// They were still waiting, and that file could not take them.
+    pub lost: u64,
+    /// They were given up earlier.
+    pub dropped: u64,
+}
+
 /// Releases the browsers that only this window opened or attached, unless an agent is connected.
 ///
 /// Replies with the open origins that would lose their Deny or Ask; if there are any and `confirmed` is not set,

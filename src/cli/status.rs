@@ -8,7 +8,7 @@ use serde_json::json;
 use super::terminal::{GREEN, Output, RED, Text, YELLOW};
 use super::view::{self, count, field};
 use super::{Exit, warn};
-use crate::api::{Browser, BrowserState, ClientKind, Error, GetStatus, LogHealth, Result, Status};
+use crate::api::{Browser, BrowserState, ClientKind, Error, GetStatus, Result, Status, Stopped};
 use crate::client::Client;
 use crate::home::Home;
 
@@ -92,38 +92,28 @@ pub struct StopArgs {}
 impl StopArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
         let home = Home::from_env()?;
-        let LogHealth { waiting, unrecorded, .. } = log_health(&home).await.unwrap_or_default();
         let stopped = Client::stop_service(&home).await?;
-        let saved = if waiting > 0 { count_lines(&home.unwritten_calls()) } else { 0 };
+        let (Stopped { saved, lost, dropped }, file) = (stopped.unwrap_or_default(), home.unwritten_calls());
         if saved > 0 {
             warn(format!(
                 "The log could not take {}. They are kept in {}, and enter the log once it can be written.",
                 count(saved, "call"),
-                home.unwritten_calls().display()
+                file.display()
             ));
         }
-        if unrecorded > waiting {
-            warn(format!("{} could not be recorded.", count(unrecorded - waiting, "call")));
+        if dropped > 0 {
+            warn(format!("{} could not be recorded.", count(dropped, "call")));
         }
-        // With no file, the log took the calls at the last moment.
-        if saved < waiting && home.unwritten_calls().exists() {
-            let lost = count(waiting - saved, "call");
+        if lost > 0 {
             return Err(Error::failed(format!(
-                "The service has stopped, and lost {lost} for which the disk had no room."
+                "The service has stopped, and lost {} that neither the log nor {} could take. \
+                 Check the disk's space and permissions.",
+                count(lost, "call"),
+                file.display()
             )));
         }
-        let message = if stopped { "Stopped the service" } else { "The service was not running" };
-        out.show(&json!({ "stopped": stopped }), |_| view::done(message));
+        let message = if stopped.is_some() { "Stopped the service" } else { "The service was not running" };
+        out.show(&json!({ "stopped": stopped.is_some() }), |_| view::done(message));
         Ok(Exit::Done)
     }
-}
-
-/// None if there is no service, or one of another version, which `stop` must end all the same.
-async fn log_health(home: &Home) -> Option<LogHealth> {
-    let client = Client::connect_if_running(home, ClientKind::Cli).await.ok()??;
-    Some(client.send(GetStatus {}).await.ok()?.log)
-}
-
-fn count_lines(path: &Path) -> u64 {
-    std::fs::read(path).map_or(0, |bytes| memchr::memchr_iter(b'\n', &bytes).count() as u64)
 }

@@ -18,7 +18,8 @@ pub use self::scratch::Scratch;
 pub use self::start::SERVICE_ARGUMENT;
 use crate::api::wire::{ToClient, ToService};
 use crate::api::{
-    ClientKind, Context, Environment, Error, ErrorCode, Hello, Operation, Request, Result, Stop, Streaming, VERSION,
+    ClientKind, Context, Environment, Error, ErrorCode, Hello, Operation, Request, Result, Stop, Stopped, Streaming,
+    VERSION,
 };
 use crate::home::Home;
 use crate::json;
@@ -56,17 +57,18 @@ impl Client {
         }
     }
 
-    /// Ends the service, whatever its version, and says whether there was one.
-    pub async fn stop_service(home: &Home) -> Result<bool> {
-        let Some(stream) = start::open_socket(home).await? else { return Ok(false) };
-        Self::over(stream).stop().await;
-        Ok(true)
+    /// Ends the service, whatever its version. None if there was none.
+    pub async fn stop_service(home: &Home) -> Result<Option<Stopped>> {
+        let Some(stream) = start::open_socket(home).await? else { return Ok(None) };
+        Ok(Some(Self::over(stream).stop().await))
     }
 
-    async fn stop(&self) {
+    async fn stop(&self) -> Stopped {
+        // A service of another version may reply otherwise, and one that was already ending not at all.
+        let stopped = self.send(Stop {}).await.unwrap_or_default();
         // The service hangs up only after it has released everything.
-        let _ = self.send(Stop {}).await;
         self.closed().await;
+        stopped
     }
 
     fn over(stream: impl AsyncRead + AsyncWrite + Send + 'static) -> Self {

@@ -21,7 +21,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub use self::process::run;
-use crate::api::{Result, Revisions};
+use crate::api::{Result, Revisions, Stopped};
 use crate::home::Home;
 
 /// There is one, and it lasts as long as the process.
@@ -42,6 +42,8 @@ struct Service {
     /// The `Run` requests that have had no reply yet.
     open_runs: TaskTracker,
     stopping: CancellationToken,
+    /// Set once the log is closed. Each `Stop` request that has had no reply yet is a receiver.
+    stopped: watch::Sender<Stopped>,
 }
 
 impl Service {
@@ -59,6 +61,7 @@ impl Service {
             transfers: Default::default(),
             open_runs: TaskTracker::new(),
             stopping: CancellationToken::new(),
+            stopped: Default::default(),
             home,
             revisions,
             rules,

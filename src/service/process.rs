@@ -8,7 +8,7 @@ use tracing_appender::rolling::{RollingFileAppender, Rotation};
 use tracing_subscriber::EnvFilter;
 
 use super::{Service, Shared, socket};
-use crate::api::{Context, Result, VERSION};
+use crate::api::{Context, Result, Stopped, VERSION};
 use crate::home::{Home, create_private_dir};
 
 /// How long an unneeded service stays, so that a script's next command need not start another.
@@ -55,9 +55,20 @@ async fn serve() -> Result<()> {
     // The callers of the calls that have just ended are told why.
     service.open_runs.close();
     let _ = tokio::time::timeout(LAST_REPLIES, service.open_runs.wait()).await;
-    service.store.close().await;
+    service.stopped.send_replace(service.store.close().await);
+    let _ = tokio::time::timeout(LAST_REPLIES, service.stopped.closed()).await;
     tracing::info!("stopped");
     Ok(())
+}
+
+impl Service {
+    /// Returns once the log is closed, just before the process ends.
+    pub(super) async fn stop(&self) -> Stopped {
+        let mut stopped = self.stopped.subscribe();
+        self.stopping.cancel();
+        let _ = stopped.changed().await;
+        *stopped.borrow()
+    }
 }
 
 /// None if another service has the folder.

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use tokio::runtime::Handle;
 
 use super::store::{Store, run_on_thread};
-use crate::api::{Call, CallId, Context, Error, ErrorCode, Export, Exported, Import, Imported, Result, Transfer};
+use crate::api::{Call, Context, Error, ErrorCode, Export, Exported, Import, Imported, Result, Transfer};
 use crate::file::AtomicFile;
 use crate::redact::Redactor;
 use crate::report::{self, Report};
@@ -78,20 +78,20 @@ async fn export(store: &Store, op: Export, progress: &Progress) -> Result<Export
     }
     let folder = output.target.parent().expect("a file lies in a folder");
 
-    let (redactor, newest, begun) = if op.keep_secrets == Some(true) {
-        (None, CallId::MAX, 0.0)
+    let mut calls = store.export(&op.filter, op.ids).await?;
+    let (redactor, begun) = if op.keep_secrets == Some(true) {
+        (None, 0.0)
     } else {
-        let (secrets, newest) = store.secrets(|share| progress.set(SECRETS_SHARE * share)).await?;
-        (Some(Redactor::new(secrets)), newest, SECRETS_SHARE)
+        let secrets = calls.secrets(|share| progress.set(SECRETS_SHARE * share)).await?;
+        (Some(Redactor::new(secrets)), SECRETS_SHARE)
     };
     let out = BufWriter::with_capacity(1 << 16, output.file());
     let mut report = Report::new(out, op.format, &op.filter, redactor, folder).context(&attempt)?;
     let add = |call: Call, share| {
         progress.set(begun + (1.0 - begun) * share)?;
-        // A newer call has not been read for its secrets.
-        if call.id > newest { Ok(()) } else { report.add(call).context(&attempt) }
+        report.add(call).context(&attempt)
     };
-    let damaged = store.each(&op.filter, op.ids, add).await?;
+    let damaged = calls.each(add).await?;
     let exported = report.finish().map_err(|cause| {
         let code = if cause.kind() == ErrorKind::InvalidInput { ErrorCode::BadInput } else { ErrorCode::Failed };
         Error::new(code, format!("{attempt}: {cause}."))

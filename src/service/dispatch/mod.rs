@@ -28,10 +28,7 @@ impl Service {
             R::Hello(op) => reply::<Hello>(self.clients.greet(client, op)?),
             R::GetStatus(_) => reply::<GetStatus>(self.status().await),
             R::Watch(op) => reply::<Watch>(self.watch(op).await),
-            R::Stop(_) => {
-                self.stopping.cancel();
-                reply::<Stop>(())
-            }
+            R::Stop(_) => reply::<Stop>(self.stop().await),
             R::Quit(op) => reply::<Quit>(self.quit(op).await),
 
             R::Open(op) => reply::<Open>(self.open_page(client, op).await?),

@@ -29,11 +29,12 @@ impl Database {
             .filename(path)
             .busy_timeout(Duration::from_millis(250))
             .disable_statement_logging();
-        match Self::connect(options.clone()).await {
+        let opened = match Self::connect(options.clone()).await {
             // This needs no `-shm` file, but keeps other programs out of the database.
             Err(Fault::Full) if cfg!(unix) => Self::connect(options.vfs("unix-excl")).await,
             opened => opened,
-        }
+        };
+        opened.map_err(|fault| if fault == Fault::Full { Fault::TooFullToOpen } else { fault })
     }
 
     async fn connect(options: SqliteConnectOptions) -> Result<Self, Fault> {
@@ -90,6 +91,8 @@ async fn migrate(connection: &mut SqliteConnection) -> Result<(), Fault> {
 pub enum Fault {
     Locked,
     Full,
+    /// There is no room to create or migrate it, so calls cannot be deleted either.
+    TooFullToOpen,
     ReadOnly,
     Io(String),
     Damaged(String),
@@ -116,6 +119,9 @@ impl Fault {
             Self::Full => {
                 let way_out = "Free some space, or delete calls with `webmcp forget`";
                 format!("cannot grow, as the disk is full. {way_out}; if this message stays, {RESTART}")
+            }
+            Self::TooFullToOpen => {
+                format!("cannot be created or upgraded, as the disk is full. Free a few megabytes, {RESTART}")
             }
             Self::ReadOnly => format!("is read-only. Make it and its folder writable, {RESTART}"),
             Self::Io(cause) => format!("cannot be used ({cause}). Check the disk's space and permissions, {RESTART}"),

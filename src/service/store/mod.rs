@@ -7,11 +7,11 @@ mod cache;
 mod complete;
 mod database;
 mod entry;
+mod export;
 mod filter;
 mod forget;
 mod ids;
 mod import;
-
 mod queue;
 mod rate_limit;
 mod read;
@@ -42,7 +42,7 @@ pub use self::entry::Brief;
 use self::ids::IdCounter;
 use self::queue::Queue;
 use self::spare::SpareSpace;
-use crate::api::{Call, CallId, CallStatus, Error, LogHealth, Result};
+use crate::api::{Call, CallId, CallStatus, Error, LogHealth, Result, Stopped};
 use crate::home::Home;
 
 #[derive(Clone)]
@@ -112,20 +112,27 @@ impl Store {
         uuid::Builder::from_unix_timestamp_millis(now, &rand::random()).into_uuid().to_string()
     }
 
-    pub async fn close(&self) {
+    pub async fn close(&self) -> Stopped {
         self.0.closing.cancel();
         self.0.ids.lock().close();
         self.flush().await;
-        let Ok(database) = &self.0.database else { return };
-        database.close().await;
-        let waiting = self.0.queue.lock().calls();
+        if let Ok(database) = &self.0.database {
+            database.close().await;
+        }
+        let (waiting, dropped) = {
+            let queue = self.0.queue.lock();
+            (queue.calls(), queue.dropped)
+        };
+        let mut saved = 0;
         if !waiting.is_empty() {
             self.0.spare.release();
-            if let Err(error) = unwritten::save(&self.0.unwritten_path, &waiting) {
-                tracing::error!(%error, "cannot save the unwritten calls");
+            match unwritten::save(&self.0.unwritten_path, &waiting) {
+                Ok(calls) => saved = calls,
+                Err(error) => tracing::error!(%error, "cannot save the unwritten calls"),
             }
             _ = self.0.spare.claim();
         }
+        Stopped { saved, lost: waiting.len() as u64 - saved, dropped }
     }
 
     pub async fn health(&self) -> LogHealth {

@@ -19,7 +19,7 @@ pub struct Queue {
     /// The latest state of each call, with its size in memory. A call stays here until it is committed.
     waiting: BTreeMap<CallId, (Arc<Call>, usize)>,
     bytes: usize,
-    dropped: u64,
+    pub dropped: u64,
     pub fault: Option<Fault>,
     /// The database could not be opened, so calls are only counted.
     has_no_database: bool,

@@ -10,10 +10,10 @@ use sqlx::{Row, Sqlite, SqliteConnection, Transaction};
 
 use super::database::Fault;
 use super::entry::Mark;
-use super::selection::{ALL_IDS, Order, Selection};
+use super::selection::{Order, Selection};
 use super::{Store, cache};
 use crate::api::*;
-use crate::json;
+use crate::{hidden, json};
 
 const MAX_ROWS: u32 = 10_000;
 /// A reply of whole calls ends with the one that takes it past this size.
@@ -24,10 +24,10 @@ const ROWS: &str = "SELECT calls.id, uid, started, duration, origin, name, calle
     FROM json_each(?) AS ids CROSS JOIN calls ON calls.id = ids.value
     CROSS JOIN series ON series.id = calls.series CROSS JOIN tools ON tools.id = tool";
 
-struct Record {
-    call: Call,
+pub struct Record {
+    pub call: Call,
     /// Its JSON cannot be read, so `call` has only what the other columns say.
-    is_damaged: bool,
+    pub is_damaged: bool,
 }
 
 impl Store {
@@ -63,7 +63,7 @@ impl Store {
             let mut connection = store.snapshot().await?;
             let (ids, _) = page(&mut connection, &query).await?;
             let rows = sqlx::query(ROWS).bind(serde_json::to_string(&ids)?).fetch_all(&mut *connection).await?;
-            rows.iter().map(call_row).collect()
+            rows.iter().map(|row| call_row(row).map(reveal_hidden)).collect()
         })
         .await
     }
@@ -90,49 +90,6 @@ impl Store {
         let query = query.bind(Mark::Imported as i64 | Mark::Inferred as i64 | Mark::ALTERED_BY_USER).bind(limit);
         self.run(async move |store| query.fetch_all(&mut *store.snapshot().await?).await?.iter().map(sample).collect())
             .await
-    }
-
-    /// Visits the calls that match, oldest first, with the share of them that is done. Later calls are left out.
-    /// Returns the ids of the damaged ones, which it passes over.
-    pub async fn each(
-        &self,
-        filter: &str,
-        only: Option<Vec<CallId>>,
-        mut visit: impl FnMut(Call, f64) -> Result<()>,
-    ) -> Result<Vec<CallId>> {
-        self.catch_up().await;
-        let _export = self.0.exports.read().await;
-        let walk = async {
-            let mut connection = self.database()?.readers.acquire().await?.detach();
-            // One snapshot, whatever is recorded or forgotten meanwhile.
-            sqlx::query("BEGIN").execute(&mut connection).await?;
-            let selection = Selection::parse(&mut connection, filter).await?;
-            let mut ranges = only.map_or(vec![ALL_IDS], |ids| ids.into_iter().map(|id| id..=id).collect());
-            ranges.sort_by_key(|range| *range.start());
-            ranges.dedup();
-            let total = if ranges == [ALL_IDS] {
-                selection.count(&mut connection, u64::MAX).await?
-            } else {
-                ranges.len() as u64
-            };
-            let (mut done, mut damaged) = (0.0, Vec::new());
-            for range in ranges {
-                let (mut next, last) = range.into_inner();
-                loop {
-                    self.still_open()?;
-                    let ids = selection.ids(&mut connection, next..=last, Order::OldestFirst, 500).await?;
-                    let calls = calls(&mut connection, &ids, Order::OldestFirst).await?;
-                    let Some(newest) = calls.last() else { break };
-                    next = newest.call.id + 1;
-                    for Record { call, is_damaged } in calls {
-                        done += 1.0;
-                        if is_damaged { damaged.push(call.id) } else { visit(call, done / total as f64)? }
-                    }
-                }
-            }
-            Ok(damaged)
-        };
-        walk.await.map_err(|fault| self.report(fault))
     }
 
     /// All queries on it see one state of the log. Without that, a call could settle between being matched and read.
@@ -171,7 +128,7 @@ pub async fn unsettled(connection: &mut SqliteConnection) -> Result<Vec<Call>, F
 }
 
 /// As many of these calls as fit a reply, taken in the given order and returned oldest first.
-async fn calls(connection: &mut SqliteConnection, ids: &[CallId], order: Order) -> Result<Vec<Record>, Fault> {
+pub async fn calls(connection: &mut SqliteConnection, ids: &[CallId], order: Order) -> Result<Vec<Record>, Fault> {
     const CALLS: &str = "SELECT id, body, definition FROM (
             SELECT calls.id, definition, sum(octet_length(body) + ifnull(octet_length(definitions.json), 0))
                 OVER (ORDER BY calls.id * ?2 ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
@@ -239,6 +196,15 @@ fn call_row(row: &SqliteRow) -> Result<CallRow, Fault> {
         made_up: Mark::MadeUp.is_in(marks),
         inferred: Mark::Inferred.is_in(marks),
     })
+}
+
+/// A row is only ever shown, so its texts have their hidden characters escaped.
+fn reveal_hidden(mut row: CallRow) -> CallRow {
+    let texts = [&mut row.origin, &mut row.tool, &mut row.input_preview, &mut row.result_preview];
+    for text in texts.into_iter().chain(&mut row.caller.name) {
+        *text = hidden::visible(text).into_owned();
+    }
+    row
 }
 
 fn sample(row: &SqliteRow) -> Result<Sample, Fault> {

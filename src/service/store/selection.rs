@@ -207,10 +207,10 @@ fn intersect(these: &[RangeInclusive<CallId>], those: &[RangeInclusive<CallId>])
     these.iter().flat_map(|this| those.iter().filter_map(|that| overlap(this, that))).collect()
 }
 
-fn merge(mut ranges: Vec<RangeInclusive<CallId>>) -> Vec<RangeInclusive<CallId>> {
+pub fn merge(mut ranges: Vec<RangeInclusive<CallId>>) -> Vec<RangeInclusive<CallId>> {
     ranges.sort_by_key(|range| *range.start());
     ranges.dedup_by(|next, kept| {
-        let touches = *next.start() <= kept.end() + 1;
+        let touches = *next.start() <= kept.end().saturating_add(1);
         if touches {
             *kept = *kept.start()..=*kept.end().max(next.end());
         }

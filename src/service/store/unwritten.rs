@@ -8,18 +8,18 @@ use std::sync::Arc;
 use crate::api::Call;
 use crate::json;
 
-/// Saves as many as fit on the disk. The file ends after the last whole line.
-pub fn save(path: &Path, calls: &[Arc<Call>]) -> io::Result<()> {
+/// Saves as many as fit on the disk, and returns their number. The file ends after the last whole line.
+pub fn save(path: &Path, calls: &[Arc<Call>]) -> io::Result<u64> {
     let mut file = super::private_file(path)?;
-    let mut length = 0;
+    let (mut saved, mut length) = (0, 0);
     for call in calls {
         let line = serde_json::to_string(call)? + "\n";
         if file.write_all(line.as_bytes()).is_err() {
             break;
         }
-        length += line.len() as u64;
+        (saved, length) = (saved + 1, length + line.len() as u64);
     }
-    file.set_len(length)
+    file.set_len(length).map(|()| saved)
 }
 
 pub fn load(path: &Path) -> Vec<Call> {

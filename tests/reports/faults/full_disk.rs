@@ -1,4 +1,4 @@
-//! On a real file system that is full. As root: `cargo test --workspace --test reports full_disk -- --ignored`.
+//! On a real file system that is full. `scripts/test` runs these in a mount namespace of their own.
 
 #![cfg(target_os = "linux")]
 
@@ -7,22 +7,27 @@ use std::process::Command;
 
 use crate::live::Shop;
 use crate::support::{Inspector, eventually};
-use crate::{count, many_calls, stop, write_lines};
+use crate::{count, fixture, many_calls, stop, write_lines};
 
-/// An inspector whose data folder is a file system of 64 MiB, with 3,000 calls in its log.
+/// An inspector whose data folder is a file system of 64 MiB.
 struct SmallDisk(Inspector);
 
 impl SmallDisk {
-    fn new() -> Self {
-        let inspector = Inspector::new();
-        std::fs::create_dir(inspector.home()).unwrap();
+    fn empty() -> Self {
+        let disk = Self(Inspector::new());
+        std::fs::create_dir(disk.0.home()).unwrap();
         let mut mount = Command::new("mount");
-        assert!(
-            mount.args(["-t", "tmpfs", "-o", "size=64m", "tmpfs"]).arg(inspector.home()).status().unwrap().success()
-        );
-        write_lines(&inspector, "calls.jsonl", &many_calls(3000, 6000));
-        inspector.json(&["import", "calls.jsonl"]);
-        Self(inspector)
+        mount.args(["-t", "tmpfs", "-o", "size=64m,mode=700", "tmpfs"]).arg(disk.0.home());
+        assert!(mount.status().unwrap().success());
+        disk
+    }
+
+    /// With 3,000 calls in its log.
+    fn new() -> Self {
+        let disk = Self::empty();
+        write_lines(&disk.0, "calls.jsonl", &many_calls(3000, 6000));
+        disk.0.json(&["import", "calls.jsonl"]);
+        disk
     }
 
     fn fill(&self) {
@@ -37,7 +42,7 @@ impl SmallDisk {
 
 impl Drop for SmallDisk {
     fn drop(&mut self) {
-        stop(&self.0);
+        self.0.run(&["stop"]);
         let _ = Command::new("umount").arg("--lazy").arg(self.0.home()).status();
     }
 }
@@ -111,4 +116,21 @@ fn stop_fails_if_it_loses_calls() {
     assert!(stopped.code == 1 && stopped.stderr.contains("lost 2 calls"), "{stopped:?}");
     std::fs::remove_file(inspector.home().join("filler")).unwrap();
     eventually(|| count(inspector, "-is:imported"), 8);
+}
+
+#[test]
+#[ignore = "mounts a file system, which takes root"]
+fn a_log_with_no_room_for_its_upgrade_names_a_way_out_that_works() {
+    let disk = SmallDisk::empty();
+    let (inspector, log) = (&disk.0, disk.0.home().join("calls.sqlite"));
+    std::fs::write(log, std::fs::read(fixture("format-1.sqlite")).unwrap()).unwrap();
+    disk.fill();
+    let refused = inspector.run(&["log"]);
+    let advice = "the disk is full. Free a few megabytes, then run `webmcp stop`";
+    assert!(refused.code == 1 && refused.stderr.contains(advice) && !refused.stderr.contains("forget"), "{refused:?}");
+
+    let filler = File::options().write(true).open(inspector.home().join("filler")).unwrap();
+    filler.set_len(filler.metadata().unwrap().len() - (2 << 20)).unwrap();
+    inspector.json(&["stop"]);
+    assert_eq!(inspector.list(&["log"]), crate::imported_calls());
 }

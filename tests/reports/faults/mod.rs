@@ -175,3 +175,15 @@ async fn a_damaged_row_is_named_and_blocks_no_other() {
         assert_eq!(inspector.json(&["export", "-o", "report.jsonl"])["damaged"], Value::Null);
     }
 }
+
+#[tokio::test]
+async fn stop_fails_and_counts_the_lost_calls_if_their_file_cannot_be_created() {
+    let (shop, inspector) = (Shop::open(), Inspector::new());
+    shop.attach(&inspector);
+    let mut other = connect(&inspector).await;
+    sqlx::query("BEGIN IMMEDIATE").execute(&mut other).await.unwrap();
+    let _calls = [(); 2].map(|()| inspector.json(&["call", "echo", "{}"]));
+    std::fs::create_dir(inspector.home().join("calls.unwritten")).unwrap();
+    let stopped = inspector.run(&["stop"]);
+    assert!(stopped.code == 1 && stopped.stdout.is_empty() && stopped.stderr.contains("lost 2 calls"), "{stopped:?}");
+}

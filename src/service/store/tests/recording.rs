@@ -74,7 +74,7 @@ async fn forgetting_during_an_export_leaves_no_trace_once_it_returns() {
             begun.notify_one();
             resumed.recv().context("resume")
         };
-        exporter.each("", None, visit).await
+        exporter.export("", None).await?.each(visit).await
     }));
     has_begun.notified().await;
     let finish_export = async {
@@ -211,4 +211,19 @@ async fn inputs_are_saved_replaced_and_deleted_by_name() {
     let saved = store.saved_inputs(SavedInputs { origin: origin(), tool: tool() }).await.unwrap();
     assert_eq!(saved, [SavedInput { name: "b".into(), input: json!(3) }]);
     assert_eq!(store.saved_inputs(SavedInputs { origin: origin(), tool: "other".into() }).await.unwrap(), []);
+}
+
+#[tokio::test]
+async fn a_row_shows_hidden_characters_and_the_call_keeps_them() {
+    let (_folder, store) = fresh().await;
+    let call = record(&store, |call| {
+        (call.tool, call.caller.name) = ("pay\u{200b}".into(), Some("\u{3164}".into()));
+        (call.input, call.output) = (json!({ "to": "\u{202e}nna" }), "❤\u{fe0f} a\u{e0041}".into());
+    });
+    let row = store.rows(query("")).await.unwrap().remove(0);
+    assert_eq!(
+        [row.tool, row.caller.name.unwrap(), row.input_preview, row.result_preview],
+        [r"pay\u200b", r"\u3164", r#"{"to":"\u202enna"}"#, "❤\u{fe0f} a\\udb40\\udc41"]
+    );
+    assert_eq!(store.call(call.id).await.unwrap().input, call.input);
 }
