@@ -47,8 +47,14 @@ impl Redactor {
 
     /// Redacts a call and the texts that are shown with it, and returns how many secrets it removed.
     pub fn call(&mut self, call: &mut Call, shown_with: &mut [&mut String]) -> u64 {
-        let found = self.secrets.found_in(call);
         let mut count = 0;
+        if self.secrets.is_wholly_secret(call) {
+            let original = call.decision.as_mut().and_then(|decision| decision.original_input.as_mut());
+            for preview in [&mut call.input, &mut call.output].into_iter().chain(original).filter(|it| !it.is_null()) {
+                (*preview, count) = (REDACTED.into(), count + 1);
+            }
+        }
+        let found = self.secrets.found_in(call);
         if !found.is_empty() || !self.repeats.is_empty() {
             let (has_own, mut own) = (!found.is_empty(), Secrets::default());
             for (text, secrecy) in found {

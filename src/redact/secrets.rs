@@ -1,6 +1,6 @@
 //! Gathers the secrets of many calls before any is written, since a repeat can come before its original.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
 
@@ -8,7 +8,7 @@ use super::names::Secrecy;
 use super::repeats::Secret;
 use super::walk::{Place, Walker};
 use super::{REDACTED, declared, patterns};
-use crate::api::{Call, Definition, ToolKind};
+use crate::api::{Call, CutReason, Definition, ToolKind};
 
 /// Shorter ones are removed where they are named, and not looked for elsewhere.
 const MIN_CHARS: usize = 3;
@@ -28,6 +28,8 @@ pub struct Secrets {
     used: [usize; 2],
     /// By origin and tool. Calls that an older version stored lack a form's secret fields, which newer ones supply.
     form_fields: HashMap<String, HashMap<String, Vec<String>>>,
+    /// The origins and names of the tools whose schemas declare a secret.
+    declaring_tools: HashSet<(String, String)>,
 }
 
 impl Secrets {
@@ -40,7 +42,17 @@ impl Secrets {
             known.dedup();
         }
         let schemas = [&definition.input_schema, &definition.output_schema];
-        definition.kind == ToolKind::Form || schemas.into_iter().any(declared::has_secret)
+        let declares = schemas.into_iter().any(declared::has_secret);
+        if declares {
+            self.declaring_tools.insert((origin.into(), definition.name.clone()));
+        }
+        declares || definition.kind == ToolKind::Form
+    }
+
+    /// A call that was cut to previews has no definition to say which of its parts the tool declares secret.
+    pub(super) fn is_wholly_secret(&self, call: &Call) -> bool {
+        call.cut.as_ref().is_some_and(|cut| cut.reason == CutReason::Rate)
+            && self.declaring_tools.contains(&(call.origin.clone(), call.tool.clone()))
     }
 
     /// Whether a call, as JSON, is worth parsing and learning from.

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
-use crate::api::ToolKind;
+use crate::api::{Cut, CutReason, ToolKind};
 
 fn call(input: Value) -> Call {
     Call { origin: "https://a.test".into(), tool: "echo".into(), page: "one".into(), input, ..Call::default() }
@@ -42,6 +42,21 @@ fn short(value: &Value) -> Value {
 /// What is left of a text in a call that comes before another.
 fn beside(other: Call, text: &str) -> Value {
     short(&redact([call(text.into()), other]).0[0].input)
+}
+
+#[test]
+fn the_previews_of_a_call_over_its_rate_go_if_its_tool_declares_a_secret() {
+    let whole = with_schema(json!({ "properties": { "a": { "format": "password" } } }), json!({}));
+    let previews = |tool: &str| Call {
+        tool: tool.into(),
+        output: "Tried sesame".into(),
+        cut: Some(Cut { reason: CutReason::Rate, bytes: 2000 }),
+        ..call(r#"{"a":"sesame"}"#.into())
+    };
+    let declaring = previews(&whole.definition.as_ref().unwrap().name);
+    let ([_, declaring, other], count) = redact([whole, declaring, previews("other")]);
+    assert_eq!((declaring.input, declaring.output, count), (REDACTED.into(), REDACTED.into(), 2));
+    assert_eq!(other.output, "Tried sesame");
 }
 
 #[test]
