@@ -243,10 +243,11 @@ impl Model {
         let entry = self.calls.get_mut(&id)?;
         let before = std::mem::replace(&mut entry.state, state);
         let deadline = limit.and_then(|limit| self.now.checked_add(limit)).into_iter().chain(entry.start_by()).min();
-        if let Some(outdated) = std::mem::replace(&mut entry.deadline, deadline) {
-            self.deadlines.remove(&(outdated, id));
+        let outdated = std::mem::replace(&mut entry.deadline, deadline);
+        if outdated != deadline {
+            outdated.map(|outdated| self.deadlines.remove(&(outdated, id)));
+            self.deadlines.extend(deadline.map(|deadline| (deadline, id)));
         }
-        self.deadlines.extend(deadline.map(|deadline| (deadline, id)));
 
         let is_asking = matches!(entry.state, State::Asking { .. });
         let was_asking = self.asking.remove(&id);

@@ -59,6 +59,9 @@ impl Model {
 
     /// Moves on the calls that wait for their page, or for each other.
     pub(super) fn advance_waiting(&mut self, world: &dyn World) {
+        if self.waiting.is_empty() {
+            return;
+        }
         // Calls that were asked about start in their order. These are the pages where one of them is still queued,
         // and where one has been sent. A held call starts the moment it is released, so it would overtake the latter.
         let (mut queued, mut sent) = (HashSet::new(), HashSet::new());
