@@ -160,7 +160,7 @@ pub struct Open {
     pub isolated: Option<bool>,
     /// Tools that must be there before the page counts as settled.
     pub wait_for: Option<Vec<String>>,
-    /// By default 30 s to load, of which a page that has loaded gets 5 s to finish its work.
+    /// By default 30 s, and at most 8 s from when its HTML is parsed.
     pub timeout_ms: Option<u64>,
 }
 

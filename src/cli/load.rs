@@ -15,7 +15,7 @@ pub struct LoadArgs {
     /// With a URL: wait until the page has this tool, and fail if it never does. May be repeated
     #[arg(long, value_name = "TOOL")]
     wait_for: Vec<String>,
-    /// With a URL: how long the page may take to load and settle [default: 30 to load, then 5 to settle]
+    /// With a URL: how long the page may take to load and settle [default: 30, and at most 8 once its HTML is parsed]
     #[arg(long, value_name = "SECONDS", value_parser = milliseconds)]
     timeout: Option<u64>,
 }

@@ -91,6 +91,9 @@ fn giving_up_is_said_and_a_tool_can_be_waited_for_by_name() {
     let (tools, warning) = snapshot(&page(&site, "fetch('/never').then(late)"), &[]);
     assert!(tools == ["first"] && warning.contains("/never") && warning.contains("--timeout"), "{warning}");
 
+    let (_, warning) = snapshot(&page(&site, "document.write('<img src=/never>')"), &[]);
+    assert!(warning.contains("Stopped waiting for the page to load"), "{warning}");
+
     let url = page(&site, "setTimeout(late, 3000)");
     assert_eq!(snapshot(&url, &["--wait-for", "late"]).0, ["first", "late"]);
     let inspector = Inspector::new();

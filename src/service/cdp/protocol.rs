@@ -84,6 +84,8 @@ pub enum Event {
     Navigated { frame: FrameInfo, r#type: Option<String> },
     #[serde(rename = "Page.navigatedWithinDocument")]
     Routed { frame_id: String, url: String },
+    #[serde(rename = "Page.domContentEventFired")]
+    Parsed {},
     #[serde(rename = "Page.frameStoppedLoading")]
     Loaded { frame_id: String },
     #[serde(rename = "Page.javascriptDialogOpening")]

@@ -13,8 +13,8 @@ use crate::service::cdp::commands::evaluate;
 use crate::service::cdp::model::{Frame, Model, Requests};
 use crate::service::cdp::protocol::Reply;
 
-/// How long a page that has loaded may go on working, unless the user has given a time.
-const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+/// How long a page may go on loading and working once its HTML is parsed, unless the user has given a time.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(8);
 
 /// Timers that are due within this time are waited for. A page that has no tools yet gets longer.
 const TIMERS_MS: u32 = 1_000;
@@ -27,10 +27,11 @@ impl Browser {
     pub(super) async fn settle(&self, page: &str, load: &Load<'_>, deadline: Instant) -> Option<GaveUp> {
         let started = Instant::now();
         let has_arrived = |model: &Model| {
-            let arrived =
-                model.frames.get(page).is_none_or(|frame| frame.url != "about:blank" || load.url == frame.url);
-            let is_loaded = arrived && model.page_state(page) != Some(PageState::Loading);
-            (is_stuck(model, page) || (is_loaded && missing(model, page, load).is_empty())).then_some(())
+            let is_parsed = |frame: &Frame| {
+                (frame.url != "about:blank" || load.url == frame.url) && (frame.document.is_parsed || !frame.loading)
+            };
+            let is_ready = model.frames.get(page).is_none_or(is_parsed) && missing(model, page, load).is_empty();
+            (is_ready || is_stuck(model, page)).then_some(())
         };
         let arrived = timeout_at(deadline, self.until(has_arrived)).await.is_ok();
         let deadline = if load.timeout.is_some() { deadline } else { deadline.min(Instant::now() + BUSY_TIMEOUT) };

@@ -29,6 +29,8 @@ pub struct Document {
     pub rejections: VecDeque<Rejection>,
     pub form_issues: VecDeque<FormIssue>,
     pub overflowed: bool,
+    /// Its own scripts have run, though images and frames may still be loading. Known only for a session's root.
+    pub is_parsed: bool,
     pub errors: VecDeque<ScriptError>,
     /// None until the doctor has asked.
     pub survey: Option<Survey>,

@@ -121,6 +121,12 @@ impl Model {
         self.changed()
     }
 
+    pub(super) fn finish_parsing(&mut self, session: &str) -> Option<()> {
+        self.frames.get_mut(&self.sessions.get(session)?.target)?.document.is_parsed = true;
+        self.effects.push(Effect::Wake);
+        Some(())
+    }
+
     pub(super) fn finish_loading(&mut self, session: &str, id: &str) -> Option<()> {
         let frame = self.frames.get_mut(id)?;
         (frame.navigating, frame.loading) = (None, false);

@@ -254,6 +254,7 @@ impl Model {
                 self.navigate(session, frame, r#type.is_some_and(|kind| kind == "BackForwardCacheRestore"))
             }
             Event::Routed { frame_id, url } => self.route(&frame_id, url),
+            Event::Parsed {} => self.finish_parsing(session),
             Event::Loaded { frame_id } => self.finish_loading(session, &frame_id),
             Event::ContextCreated { context } => self.create_context(session, context),
             Event::ContextDestroyed { execution_context_id } => self.destroy_context(session, execution_context_id),

@@ -60,10 +60,11 @@ function describeValue(value) {
 export function watchResult({ tool, signal }, execute) {
   let run = 0;
   let hasEnded = false;
+  let isListening = false;
   const reportAbort = () => run || send("aborted", { run: (run = ++lastAbortedRun) });
   const result = observe(execute, (failed, value) => {
     hasEnded = true;
-    attempt(() => signal?.removeEventListener("abort", reportAbort));
+    if (isListening) attempt(() => signal?.removeEventListener("abort", reportAbort));
     if (signal?.aborted) {
       reportAbort();
       const outcome = failed ? { run, error: describeError(value) } : { run, output: textOf(value) };
@@ -76,7 +77,8 @@ export function watchResult({ tool, signal }, execute) {
     if (kind || lastKind) send("returned", { tool, kind });
     lastKind = kind;
   });
-  if (!hasEnded) attempt(() => signal?.addEventListener("abort", reportAbort));
+  isListening = !hasEnded;
+  if (isListening) attempt(() => signal?.addEventListener("abort", reportAbort));
   return result;
 }
 
