@@ -67,6 +67,10 @@ pub enum CauseKind {
     DroppedApi,
     RejectedRegistration,
     FaultyForm,
+    /// React holds the state of a checkbox or radio button, which the browser's fill does not reach.
+    ControlledField,
+    /// A tool's schema is under another key than `inputSchema`.
+    MisplacedSchema,
     /// The frame has more tools than are listed.
     OverLimit,
     /// The page loaded before we attached, so its failed registrations were not seen.

@@ -59,6 +59,10 @@ rules! {
         "Merge related tools, and register each only while it can be used."
     FAULTY_FORM "faulty-form" Warning
         "Give the form a toolname and a tooldescription, and each field a name and a toolparamdescription."
+    CONTROLLED_FIELD "controlled-field" Warning
+        "Use defaultChecked in place of checked, and read the field from FormData on submit."
+    MISPLACED_SCHEMA "misplaced-schema" Error
+        "Rename the key to inputSchema."
     REJECTED_REGISTRATION "rejected-registration" Error
         "Correct the call to registerTool."
 

@@ -96,6 +96,8 @@ pub fn from_browser(frame: &Diagnosis) -> impl Iterator<Item = Finding> {
     frame.causes.iter().filter_map(|cause| {
         let rule = match cause.kind {
             CauseKind::FaultyForm => FAULTY_FORM,
+            CauseKind::ControlledField => CONTROLLED_FIELD,
+            CauseKind::MisplacedSchema => MISPLACED_SCHEMA,
             CauseKind::RejectedRegistration => REJECTED_REGISTRATION,
             _ => return None,
         };

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use crate::support::{Inspector, Outcome, Site, Stage, eventually, register};
+use crate::support::{Inspector, Outcome, Site, Stage, eventually, library, register};
 use crate::{go_shopping, serve_demo, write};
 
 fn findings(outcome: &Outcome) -> BTreeSet<String> {
@@ -108,4 +108,92 @@ fn a_fixed_traffic_finding_stays_away_after_another_reload() {
     eventually(lint, [""; 0]);
     load("/again", "return 'Saved.'");
     assert_eq!(lint(), [""; 0]);
+}
+
+#[test]
+fn a_schema_under_another_key_is_an_error() {
+    let (inspector, site) = (Inspector::new(), Site::new());
+    let page = "<script>
+        const add = (name, rest) => document.modelContext.registerTool({name, description: name, execute() {}, ...rest});
+        add('ported', {parameters: {type: 'object'}});
+        add('both', {parameters: {}, inputSchema: {type: 'object'}});
+        add('plain');
+    </script>";
+    let outcome = inspector.run(&["lint", &site.serve("/", page), "--json"]);
+    assert_eq!((Vec::from_iter(findings(&outcome)), outcome.code), (vec!["misplaced-schema ported".into()], 1));
+}
+
+#[test]
+fn following_the_advice_on_a_radio_group_clears_its_finding() {
+    let stage = Stage::attached();
+    let form = "<form toolname=ship tooldescription=Ship.><fieldset id=group>
+        <label><input type=radio name=speed value=slow> Slow</label>
+        <label><input type=radio name=speed value=fast> Fast</label></fieldset></form>";
+    let mut tab = stage.open("/", form);
+    let fixes = || {
+        stage
+            .inspector
+            .list(&["lint", "--skip", "chatgpt-dropped"])
+            .iter()
+            .map(|it| it["fix"].clone())
+            .collect::<Vec<_>>()
+    };
+    stage.expect_tools(&["ship"]);
+    eventually(
+        fixes,
+        ["Put the group in a <fieldset> of its own, and give the fieldset a toolparamdescription attribute."],
+    );
+    tab.eval("group.setAttribute('toolparamdescription', 'How fast.'); document.forms[0].setAttribute('tooldescription', 'Send.')");
+    eventually(|| fixes().iter().any(|fix| fix.to_string().contains("description")), false);
+    assert_eq!(stage.tool("ship")["inputSchema"]["properties"]["speed"]["description"], "How fast.");
+}
+
+#[test]
+fn a_checkbox_that_react_controls_is_found_and_the_advice_makes_it_work() {
+    let stage = Stage::attached();
+    let react = ["react/umd/react.production.min.js", "react-dom/umd/react-dom.production.min.js"].map(library);
+    stage.site.serve("/react.js", &react.join(";\n"));
+    let page = "<div id=app></div><script src=/react.js></script><script>
+        const h = React.createElement;
+        function Form({ name, controlled }) {
+            const [gift, setGift] = React.useState(false);
+            const state = controlled ? { checked: gift, onChange: (e) => setGift(e.target.checked) } : { defaultChecked: false };
+            const onSubmit = (e) => {
+                e.preventDefault();
+                e.nativeEvent.respondWith(Promise.resolve({ gift: controlled ? gift : new FormData(e.target).has('gift') }));
+            };
+            return h('form', { toolname: name, tooldescription: name, toolautosubmit: '', onSubmit },
+                h('input', { type: 'checkbox', name: 'gift', toolparamdescription: 'Wrap it.', ...state }));
+        }
+        ReactDOM.createRoot(app).render(h('div', null, h(Form, { name: 'before', controlled: true }), h(Form, { name: 'fixed' })));
+    </script>";
+    let _tab = stage.open("/", page);
+    stage.expect_tools(&["before", "fixed"]);
+    let lint = stage.inspector.run(&["lint", "--skip", "chatgpt-dropped", "--json"]);
+    assert_eq!(Vec::from_iter(findings(&lint)), ["controlled-field before"]);
+    let gifts = ["before", "fixed"].map(|tool| stage.call(tool, json!({"gift": true}), &[])["output"]["gift"].clone());
+    assert_eq!(gifts, [false, true]);
+}
+
+#[test]
+fn a_hot_reload_is_no_changed_definition() {
+    let stage = Stage::attached();
+    let page = "<script>
+        let registration;
+        function define(description) {
+            registration?.abort();
+            registration = new AbortController();
+            document.modelContext.registerTool({ name: 'edit', description, execute() {} }, { signal: registration.signal });
+        }
+        define('One.');
+    </script>";
+    let mut tab = stage.open("/", page);
+    let mut lint_after = |script: &str, description: &str| {
+        tab.eval(&format!("{script}; define('{description}')"));
+        eventually(|| stage.inspector.list(&["tools"]).iter().any(|tool| tool["description"] == description), true);
+        Vec::from_iter(findings(&stage.inspector.run(&["lint", "--json"])))
+    };
+    stage.expect_tools(&["edit"]);
+    assert_eq!(lint_after("", "Two."), ["changed-definition edit"]);
+    assert_eq!(lint_after("console.debug('[vite]', 'hot updated: /src/App.jsx')", "Three."), [""; 0]);
 }

@@ -170,7 +170,7 @@ export type Cause = { kind: CauseKind, severity: Severity,
  */
 tool: string | null, message: string, fix: string, source: SourceLine | null, };
 
-export type CauseKind = "notResponding" | "openDialog" | "unreachable" | "badCertificate" | "httpError" | "awaitingResponse" | "scriptError" | "originTrial" | "featureOff" | "browserTooOld" | "insecureContext" | "permissionsPolicy" | "notOriginKeyed" | "droppedApi" | "rejectedRegistration" | "faultyForm" | "overLimit" | "attachedLate" | "nothingRegistered";
+export type CauseKind = "notResponding" | "openDialog" | "unreachable" | "badCertificate" | "httpError" | "awaitingResponse" | "scriptError" | "originTrial" | "featureOff" | "browserTooOld" | "insecureContext" | "permissionsPolicy" | "notOriginKeyed" | "droppedApi" | "rejectedRegistration" | "faultyForm" | "controlledField" | "misplacedSchema" | "overLimit" | "attachedLate" | "nothingRegistered";
 
 export type Change = "came" | "changed" | "went";
 

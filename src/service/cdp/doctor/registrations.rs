@@ -1,6 +1,6 @@
 //! Why the browser did not take a tool that the page offered.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{error, warning};
 use crate::api::{Cause, CauseKind, Severity, ToolKind};
@@ -9,6 +9,7 @@ use crate::service::cdp::probe::FormIssue;
 use crate::text::clip;
 
 const NAME_FIX: &str = "Use 1 to 128 letters, digits, \"_\", \"-\" or \".\" as the name.";
+const UNDESCRIBED_FIELD: &str = "ParameterMissingTitleAndDescription";
 
 pub fn causes(document: &Document) -> impl Iterator<Item = Cause> {
     let rejections = document.rejections.iter().map(|rejection| Cause {
@@ -20,7 +21,41 @@ pub fn causes(document: &Document) -> impl Iterator<Item = Cause> {
             fix_for_rejection(&rejection.error),
         )
     });
-    rejections.chain(document.form_issues.iter().map(faulty_form)).chain(misnamed_forms(document))
+    let form_issues = document.form_issues.iter().filter(|issue| !is_described_now(document, issue)).map(faulty_form);
+    let forms = form_issues.chain(misnamed_forms(document)).chain(controlled_fields(document));
+    rejections.chain(forms).chain(misplaced_schemas(document))
+}
+
+/// The browser does not withdraw an issue when a hot reload fixes it.
+fn is_described_now(document: &Document, FormIssue { issue, tool, field, .. }: &FormIssue) -> bool {
+    let tool = tool.as_ref().and_then(|name| document.tools.get(name)).filter(|_| issue == UNDESCRIBED_FIELD);
+    tool.zip(field.as_ref()).is_some_and(|(tool, field)| {
+        tool.compiled.definition.input_schema["properties"][field]["description"].is_string()
+    })
+}
+
+fn controlled_fields(document: &Document) -> impl Iterator<Item = Cause> {
+    let fields: IndexSet<_> = document.survey.iter().flat_map(|survey| &survey.controlled_fields).collect();
+    fields.into_iter().take(100).map(|(form, field)| {
+        let (form, field) = (clip(form, 200), clip(field, 200));
+        let message = format!(
+            "React controls the field {field} of the form \"{form}\", so an agent's choice never reaches its state."
+        );
+        let fix = "Use defaultChecked in place of checked, and read the field from FormData on submit.";
+        Cause { tool: Some(form.into()), ..warning(CauseKind::ControlledField, message, fix) }
+    })
+}
+
+fn misplaced_schemas(document: &Document) -> impl Iterator<Item = Cause> {
+    document.tools.iter().filter_map(|(name, tool)| {
+        let key = clip(document.details_of(tool)?.schema_key.as_ref()?, 100);
+        let message =
+            format!("\"{name}\" has its schema under {key}, which the browser ignores, so agents see no parameters.");
+        Some(Cause {
+            tool: Some(name.clone()),
+            ..error(CauseKind::MisplacedSchema, message, "Rename the key to inputSchema.")
+        })
+    })
 }
 
 /// A script that throws registers none of the tools after that line.
@@ -88,7 +123,7 @@ fn fix_for_rejection(error: &str) -> &'static str {
     known.map_or("Correct what the error names, in the registerTool call at this line.", |(_, fix)| fix)
 }
 
-fn faulty_form(FormIssue { issue, tool, form, field }: &FormIssue) -> Cause {
+fn faulty_form(FormIssue { issue, tool, form, field, grouped }: &FormIssue) -> Cause {
     let form = tool.as_ref().or(form.as_ref()).map_or("A form".into(), |name| format!("The form \"{name}\""));
     let field = field.as_deref().unwrap_or_default();
     let (severity, fault, fix) = match issue.as_str() {
@@ -108,7 +143,12 @@ fn faulty_form(FormIssue { issue, tool, form, field }: &FormIssue) -> Cause {
             format!("has a field with no name, which an agent cannot fill: {field}"),
             "Give the field a name attribute.",
         ),
-        "ParameterMissingTitleAndDescription" => (
+        UNDESCRIBED_FIELD if *grouped => (
+            Severity::Warning,
+            format!("does not describe its field {field}"),
+            "Put the group in a <fieldset> of its own, and give the fieldset a toolparamdescription attribute.",
+        ),
+        UNDESCRIBED_FIELD => (
             Severity::Warning,
             format!("does not describe its field {field}"),
             "Give the field a toolparamdescription attribute, or a <label>.",

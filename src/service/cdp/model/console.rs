@@ -1,5 +1,7 @@
 //! A page's console messages and uncaught errors.
 
+use url::{Host, Url};
+
 use super::document::{ScriptError, note};
 use super::messages::{MAX_NOTE_CHARS, short_source};
 use super::tools::source_line;
@@ -11,6 +13,8 @@ use crate::text::clip;
 
 /// The browser keeps the objects of messages alive for us, so we let go of them after this many.
 const MESSAGES_PER_RELEASE: u32 = 32;
+/// How the messages start that Vite, webpack and Next.js log on a hot reload.
+const HOT_RELOAD_MESSAGES: [&str; 3] = ["[vite] hot updated", "[HMR] Updated modules", "[Fast Refresh] "];
 
 impl Model {
     pub(super) fn log(&mut self, session: &str, level: String, args: &[RemoteObject]) -> Option<()> {
@@ -18,7 +22,18 @@ impl Model {
             self.count_kept_objects(session);
         }
         let text = args.iter().map(RemoteObject::text).collect::<Vec<_>>().join(" ");
+        if HOT_RELOAD_MESSAGES.iter().any(|start| text.starts_with(start)) {
+            self.note_hot_reload(session);
+        }
         self.happened(session, None, PageEvent::Console { level, text })
+    }
+
+    /// Any page can log those words to hide a change, so only a page on this machine is believed.
+    fn note_hot_reload(&mut self, session: &str) -> Option<()> {
+        for frame in self.frames.values_mut().filter(|frame| frame.session == session && is_local(&frame.url)) {
+            frame.document.note_hot_reload();
+        }
+        self.changed()
     }
 
     pub(super) fn log_uncaught(&mut self, session: &str, details: Exception) -> Option<()> {
@@ -64,5 +79,14 @@ impl Model {
         let session = self.sessions.get_mut(id)?;
         session.console_messages = (session.console_messages + 1) % MESSAGES_PER_RELEASE;
         (session.console_messages == 0).then(|| self.send(id, Command::ReleaseConsole))
+    }
+}
+
+fn is_local(url: &str) -> bool {
+    match Url::parse(url).ok().as_ref().and_then(Url::host) {
+        Some(Host::Domain(name)) => name.rsplit('.').next() == Some("localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
     }
 }

@@ -20,6 +20,8 @@ pub const MAX_TOOLS: usize = 2_000;
 const MAX_BYTES: usize = 16 << 20;
 /// How many changes, rejections and form issues are remembered.
 const MAX_NOTES: usize = 100;
+/// How long after a dev server has announced a hot reload the new code may take to register its tools.
+const HOT_RELOAD: TimeDelta = TimeDelta::seconds(5);
 
 #[derive(Default)]
 pub struct Document {
@@ -45,6 +47,7 @@ pub struct Document {
     /// With their sizes. They may come before or after their tool.
     details: HashMap<String, (Details, usize)>,
     past: HashMap<String, Past>,
+    hot_reloaded_at: Option<Time>,
     bytes: usize,
 }
 
@@ -170,12 +173,19 @@ impl Document {
 
     fn mark_changed(&mut self, name: &str) -> Option<()> {
         let (entry, past, now) = (self.tools.get_mut(name)?, self.past.get_mut(name)?, Utc::now());
-        if !entry.is_growing {
+        if !entry.is_growing && self.hot_reloaded_at.is_none_or(|at| now - at > HOT_RELOAD) {
             (entry.changed_at, past.changed_at) = (Some(now), Some(now));
         }
         note(&mut self.history, ToolChange { at: now, tool: name.into(), change: Change::Changed });
         self.newly_changed.push(name.into());
         Some(())
+    }
+
+    /// The document runs new code, as after a reload. The announcement may come before or after its registrations.
+    pub fn note_hot_reload(&mut self) {
+        self.hot_reloaded_at = Some(Utc::now());
+        self.tools.values_mut().for_each(|entry| entry.changed_at = None);
+        self.past.values_mut().for_each(|past| past.changed_at = None);
     }
 
     /// How many different names its tools have had.

@@ -1,9 +1,10 @@
 // What the doctor needs to know of a frame, and CDP does not say.
 
-import { FORM, Promise, attempt, attributeOf, document, inherits, listenFirst, performance } from "./builtins.js";
+import { FORM, Promise, attempt, attributeOf, dataOf, document, inherits, keys, listenFirst, performance } from "./builtins.js";
 import { send } from "./channel.js";
-import { includes, map } from "./collections.js";
+import { filter, find, flatMap, includes, map } from "./collections.js";
 import { hasCurrentPolyfill, listNative, native, polyfills } from "./contexts.js";
+import { fieldsOf, isCheckable } from "./fields.js";
 import { relist } from "./listing.js";
 import { addRoot, toolForms, toolOf, visitOpenRoots } from "./roots.js";
 
@@ -52,8 +53,23 @@ export async function survey() {
     status: navigation?.responseStatus || undefined,
     netError: isErrorPage ? /** @type {Foreign} */ (window).loadTimeDataRaw?.errorCode : undefined,
     formNames: map(attempt(toolForms) ?? [], (form) => (attributeOf(form, "tooldescription") ? toolOf(form) : null)),
+    controlledFields: attempt(() => flatMap(toolForms(), controlledFields)),
     needsOriginKeying: window.originAgentCluster === false && document.URL !== "about:blank" && (await refusesTools()),
   });
+}
+
+/**
+ * The checkboxes and radio buttons whose state React holds. It learns of their changes from `click`, which the
+ * browser's fill does not send.
+ * @param {HTMLFormElement} form
+ */
+function controlledFields(form) {
+  const controlled = filter(fieldsOf(form), (field) => {
+    const key = field.name && isCheckable(field) && find(keys(field), (name) => /^__reactProps\$/.test(name));
+    const props = key && dataOf(field, key);
+    return props && dataOf(props, "checked") != null && dataOf(props, "onChange") && !field.disabled;
+  });
+  return map(controlled, ({ name }) => [toolOf(form), name]);
 }
 
 /** Some versions of the browser refuse a page that is not origin-keyed, and some do not. */
@@ -78,7 +94,8 @@ export function reportIssue(node, issue) {
   // A script sets a form's attributes one at a time, and the browser complains in between.
   if (/^MissingTool/.test(issue) && attribute("toolname") && attribute("tooldescription")) return;
   const field = node === form ? null : node.name || node.cloneNode().outerHTML;
-  send("formIssue", { issue, tool: attribute("toolname"), form: attribute("id") ?? attribute("action"), field });
+  const grouped = form && isCheckable(node) && filter(fieldsOf(form), ({ name }) => name === field).length > 1;
+  send("formIssue", { issue, grouped: !!grouped, tool: attribute("toolname"), form: attribute("id") ?? attribute("action"), field });
 }
 
 /**

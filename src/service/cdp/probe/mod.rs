@@ -217,6 +217,8 @@ pub struct Survey {
     pub net_error: Option<String>,
     /// The `toolname` of each form; none for one that has no description.
     pub form_names: Vec<Option<String>>,
+    /// The form and the name of each checkbox or radio button whose state React holds.
+    pub controlled_fields: Vec<(String, String)>,
     pub needs_origin_keying: bool,
 }
 
@@ -240,6 +242,8 @@ pub struct Details {
     pub output_schema: Option<String>,
     /// An input schema that is not an object.
     pub odd_schema: Option<String>,
+    /// The key, such as `parameters`, that seems to hold the schema of a tool with no `inputSchema`.
+    pub schema_key: Option<String>,
     pub exposed_to: Vec<String>,
     pub stack: Option<String>,
 }
@@ -263,6 +267,9 @@ pub struct FormIssue {
     pub tool: Option<String>,
     pub form: Option<String>,
     pub field: Option<String>,
+    /// The field is one of several checkboxes or radio buttons of that name.
+    #[serde(default)]
+    pub grouped: bool,
 }
 
 /// A kind of value that does not reach a tool's caller as it is.

@@ -3,7 +3,7 @@
 import { Error, Proxy, Reflect, apply, attempt, dataOf, define, descriptorOf, getPrototypeOf } from "./builtins.js";
 import { isArray, isObject, keys, stringify } from "./builtins.js";
 import { send } from "./channel.js";
-import { dictionary, each, filter, plainCopy, valuesOf, withFirst } from "./collections.js";
+import { dictionary, each, filter, find, plainCopy, valuesOf, withFirst } from "./collections.js";
 import { intercept, onOutcome, wrap } from "./hooks.js";
 import { describeError } from "./values.js";
 
@@ -13,6 +13,8 @@ import { describeError } from "./values.js";
  */
 
 const TOOL_FIELDS = ["name", "title", "description", "inputSchema", "outputSchema", "annotations", "execute"];
+/** Where other APIs take a tool's input schema. The browser ignores these. */
+const OTHER_SCHEMA_KEYS = ["parameters", "params", "input_schema", "inputschema", "schema"];
 
 /**
  * What the browser does not report of each tool whose `execute` is ours.
@@ -144,6 +146,7 @@ function detailsOf(tool, options, read) {
     annotations: hints,
     outputSchema: attempt(() => stringify(read.outputSchema ?? dataOf(tool, "outputSchema"))),
     oddSchema: isOdd ? attempt(() => stringify(inputSchema)) : undefined,
+    schemaKey: inputSchema === undefined ? find(OTHER_SCHEMA_KEYS, (key) => isObject(dataOf(tool, key))) : undefined,
     exposedTo: isArray(exposedTo) ? filter(exposedTo, (origin) => typeof origin === "string") : undefined,
   };
 }
