@@ -518,7 +518,7 @@ isolated?: boolean | null,
  */
 waitFor?: Array<string> | null, 
 /**
- * By default 30 s to load, of which a page that has loaded gets 5 s to finish its work.
+ * By default 30 s, and at most 8 s from when its HTML is parsed.
  */
 timeoutMs?: number | null, };
 
