@@ -34,7 +34,7 @@ pub struct Requests {
     open: IndexMap<String, OpenRequest>,
     /// How often each address has been answered, with the numbers in its query left out.
     answered: HashMap<String, u32>,
-    /// Grows whenever an awaited request starts or ends.
+    /// Grows whenever an awaited request starts or ends, or a worker starts.
     pub progress: u64,
     /// What a worker does cannot be seen from its page.
     pub has_worker: bool,
@@ -62,6 +62,12 @@ impl Requests {
     /// A document's requests end with it, and the browser does not always say so.
     pub(super) fn restart(&mut self) {
         *self = Self { progress: self.progress + 1, ..Self::default() };
+    }
+
+    /// A wait that began before the worker did would be too short for it.
+    pub(super) fn note_worker(&mut self) {
+        self.has_worker = true;
+        self.progress += 1;
     }
 
     fn start(&mut self, id: String, request: &Request, kind: &str) {
@@ -144,9 +150,14 @@ impl Model {
         request: Request,
         kind: Option<&str>,
     ) -> Option<()> {
-        if let Some(kind) = kind.filter(|kind| AWAITED_KINDS.contains(kind)) {
-            self.update_requests(session, |requests| requests.start(id.clone(), &request, kind));
-        }
+        match kind {
+            Some(kind) if AWAITED_KINDS.contains(&kind) => {
+                self.update_requests(session, |requests| requests.start(id.clone(), &request, kind))
+            }
+            Some(_) => None,
+            // Only the first counts, as a page that polls may send such requests without end.
+            None => self.update_requests(session, |requests| (!requests.has_worker).then(|| requests.note_worker())),
+        };
         let Request { method, url } = request;
         let event = PageEvent::Request { method, url, status: None, failure: None, duration_ms: None };
         self.happened(session, Some(id), event)

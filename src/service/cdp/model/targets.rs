@@ -1,6 +1,6 @@
 //! Pages and their sessions.
 
-use super::{Command, Model, Page, Session};
+use super::{Command, Model, Page, Requests, Session};
 use crate::api::Dialog;
 use crate::service::cdp::protocol::Target;
 use crate::text::clip;
@@ -14,7 +14,7 @@ impl Model {
             "iframe" => self.sessions.get(parent)?.page.clone(),
             _ => {
                 self.send(&id, Command::Dismiss { parent: parent.into() });
-                return self.update_requests(parent, |requests| requests.has_worker = true);
+                return self.update_requests(parent, Requests::note_worker);
             }
         };
         let is_page = page == target.target_id;
