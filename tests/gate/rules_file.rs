@@ -44,6 +44,9 @@ fn an_edit_by_hand_reaches_open_pages_and_is_never_overwritten() {
     // No client comes, so the service has to notice by itself.
     write_rules(inspector, json!([by_hand]));
     eventually(|| tab.call("act", input())["status"].clone(), "Error");
+    // It also notices the edits after the first.
+    write_rules(inspector, json!([]));
+    eventually(|| tab.call("act", input())["status"].clone(), "Completed");
 
     let second = json!({ "origin": "https://b.test", "tool": null, "policy": "ask" });
     write_rules(inspector, json!([by_hand, second]));

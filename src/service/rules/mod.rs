@@ -2,6 +2,7 @@
 
 mod file;
 mod table;
+mod watch;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -10,17 +11,19 @@ use parking_lot::{Mutex, RwLock};
 use tokio::sync::Notify;
 
 pub use self::table::Table;
+use self::watch::Watch;
 use super::gate::{FrameOrigins, Gate, GateRules};
 use crate::api::{Context, Error, Policy, Result, Rule};
 
-/// How often the file is checked for an edit by hand.
-const POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// How long an editor may take to save the file.
+const SAVE_TIME: Duration = Duration::from_millis(500);
 
 pub struct Rules {
     path: PathBuf,
     table: RwLock<Table>,
     last_read: Mutex<LastRead>,
     reloaded: Notify,
+    watch: Watch,
 }
 
 struct LastRead {
@@ -34,7 +37,8 @@ impl Rules {
     pub fn load(path: PathBuf) -> Result<Self> {
         let text = file::read(&path);
         let table = RwLock::new(file::parse(&path, &text)?);
-        Ok(Self { path, table, last_read: Mutex::new(LastRead { text, fault: None }), reloaded: Notify::new() })
+        let (last_read, watch) = (Mutex::new(LastRead { text, fault: None }), Watch::start(&path));
+        Ok(Self { path, table, last_read, reloaded: Notify::new(), watch })
     }
 
     pub fn list(&self) -> Vec<Rule> {
@@ -77,15 +81,20 @@ impl Rules {
 
     /// Watches the file, and returns when an edit by hand has changed the rules or the fault.
     pub async fn edited(&self) {
-        let poll = async {
+        let follow = async {
             loop {
                 let was_missing = !self.path.exists();
-                tokio::time::sleep(POLL_INTERVAL).await;
-                if was_missing { _ = self.reload() } else { self.check_for_edit() }
+                tokio::time::sleep(SAVE_TIME).await;
+                if was_missing {
+                    _ = self.reload()
+                } else {
+                    self.check_for_edit()
+                }
+                self.watch.touched().await;
             }
         };
         tokio::select! {
-            () = poll => {}
+            () = follow => {}
             () = self.reloaded.notified() => {}
         }
     }
