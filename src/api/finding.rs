@@ -35,6 +35,6 @@ pub enum Severity {
 #[ts(optional_fields = nullable)]
 pub struct Lint {
     pub scope: Scope,
-    /// Ids of the lint rules to switch off.
+    /// What to switch off: `rule`, or `rule:tool` for one tool.
     pub skip: Vec<String>,
 }

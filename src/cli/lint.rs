@@ -18,15 +18,15 @@ use crate::lint::{self, Subject};
 #[command(after_help = "Examples:
   webmcp lint
   webmcp lint http://localhost:3000 --strict
-  webmcp lint tools.json --skip long-description,nomad-cut")]
+  webmcp lint tools.json --skip long-description,similar-tools:mark_all_read")]
 pub struct LintArgs {
     /// A tools.json, or a page to load in a headless browser [default: the open pages and their logged calls]
     #[arg(value_name = "URL | FILE")]
     target: Option<String>,
     #[command(flatten)]
     pages: TargetArgs,
-    /// Switch these lint rules off
-    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    /// Switch these lint rules off, for all tools or for one
+    #[arg(long, value_name = "RULE[:TOOL]", value_delimiter = ',')]
     skip: Vec<String>,
     /// Exit with 1 on warnings too
     #[arg(long)]
@@ -35,6 +35,7 @@ pub struct LintArgs {
 
 impl LintArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
+        self.skip.iter().try_for_each(|skip| lint::check_skip(skip))?;
         let (findings, tools) = match self.target.as_deref().and_then(tools_file) {
             Some(path) => of_file(path, &self.skip)?,
             None => of_pages(self.target.as_deref(), self.pages, self.skip).await?,

@@ -6,6 +6,7 @@ mod page;
 mod parameters;
 mod portability;
 mod safety;
+mod skip;
 #[cfg(test)]
 mod tests;
 mod traffic;
@@ -15,7 +16,8 @@ use indexmap::IndexMap;
 
 use self::catalog::{FAULTY_FORM, LintRule, UNDESCRIBED_PARAMETER};
 pub use self::portability::breaks_mcp_clients;
-use crate::api::{Diagnosis, Error, Finding, Result, Sample, Severity, Tool};
+pub use self::skip::{check_skip, is_skipped};
+use crate::api::{Diagnosis, Finding, Result, Sample, Severity, Tool};
 use crate::text::clip;
 
 /// More findings of one rule on one tool would only bury the others.
@@ -29,10 +31,7 @@ pub struct Subject {
 
 /// Findings come tool by tool, the most severe first.
 pub fn run(subjects: &[Subject], diagnoses: &[Diagnosis], skip: &[String]) -> Result<Vec<Finding>> {
-    if let Some(unknown) = skip.iter().find(|id| catalog::ALL.iter().all(|rule| rule.id != *id)) {
-        let ids = catalog::ALL.iter().map(|rule| rule.id).collect::<Vec<_>>().join(", ");
-        return Err(Error::bad_input(format!("There is no lint rule \"{unknown}\". The rules are: {ids}.")));
-    }
+    skip.iter().try_for_each(|skip| check_skip(skip))?;
     let mut pages = IndexMap::<&str, Vec<&Subject>>::new();
     for subject in subjects {
         pages.entry(&subject.tool.page).or_default().push(subject);
@@ -53,7 +52,7 @@ pub fn run(subjects: &[Subject], diagnoses: &[Diagnosis], skip: &[String]) -> Re
             findings.append(&mut notes.findings);
         }
     }
-    findings.retain(|finding| !skip.contains(&finding.rule));
+    findings.retain(|finding| !is_skipped(finding, skip));
     let mut tools = IndexMap::<_, Vec<Finding>>::new();
     for finding in findings {
         tools.entry((finding.page.clone(), finding.frame.clone(), finding.tool.clone())).or_default().push(finding);

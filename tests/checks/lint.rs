@@ -78,7 +78,13 @@ fn a_file_fails_on_errors_or_when_strict_on_warnings() {
     assert!(all.stdout.contains("undescribed-parameter  /inputSchema/properties/q"), "{all:?}");
     assert_eq!(lint(&["--skip", "missing-description"]).code, 0);
     assert_eq!(lint(&["--skip", "missing-description", "--strict"]).code, 1);
-    assert_eq!(lint(&["--skip", "no-such-rule"]).code, 2);
+    assert_eq!(lint(&["--skip", "missing-description:find"]).code, 0);
+    assert_eq!(lint(&["--skip", "missing-description:other"]).code, 1);
+    for (skip, says) in [("mising-description:find", "Did you mean"), ("long-name:", "no tool"), ("find", "rules are")]
+    {
+        let outcome = lint(&["--skip", skip]);
+        assert!(outcome.code == 2 && outcome.stderr.contains(says), "{outcome:?}");
+    }
 
     let misplaced = (r#"[{"name": "a", "parameters": {}}]"#, 2, "Rename that to inputSchema");
     for (content, code, says) in

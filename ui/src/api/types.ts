@@ -469,7 +469,7 @@ export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in
  */
 export type Lint = { scope: Scope, 
 /**
- * Ids of the lint rules to switch off.
+ * What to switch off: `rule`, or `rule:tool` for one tool.
  */
 skip: Array<string>, };
 
