@@ -53,6 +53,11 @@ pub fn write(path: &Path, text: &str) -> Result<()> {
     output.finish()
 }
 
+/// For messages: from the working folder, if it is within that.
+pub fn short_path(path: &Path) -> &Path {
+    path.strip_prefix(std::env::current_dir().unwrap_or_default()).unwrap_or(path)
+}
+
 fn attempt(path: &Path) -> String {
     format!("Cannot write {}", path.display())
 }

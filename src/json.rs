@@ -1,11 +1,13 @@
 //! Reading JSON that pages and people supply.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::io::Read;
 use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::api::{Error, Result};
 
@@ -119,6 +121,35 @@ pub fn read_text_from(source: impl Read, name: &str, limit: usize) -> Result<Str
         return Err(Error::bad_input(format!("{name} is over the limit of {} MiB. Make it smaller.", limit >> 20)));
     }
     String::from_utf8(bytes).map_err(|_| Error::bad_input(format!("{name} is not UTF-8 text. Save it as UTF-8.")))
+}
+
+/// The line, from 1, on which the text has the value that a JSON Pointer names, or else the nearest value around it.
+pub fn line_of(text: &str, pointer: &str) -> usize {
+    let mut value = text.trim_start();
+    for step in pointer.split('/').skip(1) {
+        let key = step.replace("~1", "/").replace("~0", "~");
+        let field = || parse_bounded::<HashMap<String, &RawValue>>(value).ok()?.remove(&key);
+        let item = || parse_bounded::<Vec<&RawValue>>(value).ok()?.get(step.parse::<usize>().ok()?).copied();
+        let Some(inner) = field().or_else(item) else { break };
+        value = inner.get();
+    }
+    line_at(text, value.as_ptr().addr() - text.as_ptr().addr())
+}
+
+/// The line on which each item of an array starts.
+pub fn item_lines(text: &str) -> Vec<usize> {
+    let (mut line, mut counted) = (1, 0);
+    let lines = parse_bounded::<Vec<&RawValue>>(text).unwrap_or_default().into_iter().map(|item| {
+        let start = item.get().as_ptr().addr() - text.as_ptr().addr();
+        (line, counted) = (line + line_at(&text[counted..], start - counted) - 1, start);
+        line
+    });
+    lines.collect()
+}
+
+/// The line, from 1, that has this byte.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count()
 }
 
 /// The length of a value's JSON text, without building the text.

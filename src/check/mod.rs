@@ -1,0 +1,190 @@
+//! Runs doctor, lint, contract and suites over a project's routes, and gives one verdict.
+
+mod contract;
+mod files;
+mod plan;
+pub mod report;
+mod routes;
+mod secrets;
+mod sources;
+mod watch;
+
+use std::time::Instant;
+
+use futures::{StreamExt, TryStreamExt};
+use parking_lot::Mutex;
+
+pub use self::plan::outline;
+use self::plan::Plan;
+use self::sources::Sources;
+pub use self::watch::Watch;
+use crate::api::*;
+use crate::app::{App, Target};
+use crate::project::{Project, Server, ServerCommand};
+use crate::redact::SuiteSecrets;
+use crate::suite::{self, Selection};
+
+#[derive(Clone)]
+pub struct Options {
+    pub target: Target,
+    pub selection: Selection,
+    /// Writes the snapshot.
+    pub update: bool,
+    /// Runs this case and nothing else: no other case, and no route.
+    pub only: Option<CaseId>,
+}
+
+impl Options {
+    /// What the project file says.
+    pub fn of(project: &Project) -> Result<Self> {
+        Ok(Self { target: project.target()?, selection: project.selection()?, update: false, only: None })
+    }
+}
+
+/// Runs the project's server command, unless the server is running already. Dropping the future ends all it started.
+///
+/// Bad input is an error. Whatever else goes wrong is in the report. Errors, events and the report are redacted.
+pub async fn run(project: &Project, options: &Options, on_event: impl FnMut(CheckEvent)) -> Result<CheckReport> {
+    let mut checker = Checker::default();
+    let report = checker.run(project, options, on_event).await;
+    checker.close().await;
+    report
+}
+
+/// Keeps the server from one run to the next. Dropping it ends all it started, without waiting.
+#[derive(Default)]
+pub struct Checker {
+    server: Option<Server>,
+    /// It is kept here so that a run that was dropped can be closed in good order.
+    app: Option<App>,
+}
+
+/// Takes events from futures that run side by side, and redacts them.
+struct Listener<F> {
+    secrets: Mutex<SuiteSecrets>,
+    on_event: Mutex<F>,
+}
+
+impl<F: FnMut(CheckEvent)> Listener<F> {
+    fn tell(&self, mut event: CheckEvent) {
+        secrets::redact_event(self.secrets.lock().redactor(), &mut event);
+        self.on_event.lock()(event);
+    }
+}
+
+impl Checker {
+    /// As [`run`].
+    pub async fn run(&mut self, project: &Project, options: &Options, on_event: impl FnMut(CheckEvent)) -> Result<CheckReport> {
+        let (started, plan) = (Instant::now(), Plan::read(project, options)?);
+        let mut secrets = SuiteSecrets::new(&plan.cases, &options.target.url);
+        secrets.learn_texts(&project.secrets());
+        let listener = Listener { secrets: secrets.into(), on_event: on_event.into() };
+
+        let mut report = CheckReport { url: options.target.url.clone(), ..CheckReport::default() };
+        let mut error = self.check(&plan, &listener, &mut report).await.err();
+        if let Some(app) = self.app.take() {
+            app.close().await;
+        }
+        // A server that has exited explains whatever else went wrong.
+        if let Some(server) = &mut self.server {
+            error = server.check_alive().await.err().or(error);
+        }
+
+        let mut secrets = listener.secrets.into_inner();
+        report.error = error.as_ref().map(|error| error.message.clone());
+        report.passed = error.is_none() && report::parts(&report).iter().all(|part| part.status != CaseStatus::Failed);
+        report.duration_ms = started.elapsed().as_secs_f64() * 1000.0;
+        secrets::redact_report(secrets.redactor(), &mut report);
+        match error {
+            Some(Error { code: ErrorCode::BadInput, .. }) => Err(Error::bad_input(report.error.unwrap_or_default())),
+            _ => Ok(report),
+        }
+    }
+
+    /// Returns once the browser and the server are gone.
+    pub async fn close(self) {
+        if let Some(app) = self.app {
+            app.close().await;
+        }
+        if let Some(server) = self.server {
+            server.stop().await;
+        }
+    }
+
+    async fn check(&mut self, plan: &Plan<'_>, listener: &Listener<impl FnMut(CheckEvent)>, report: &mut CheckReport) -> Result<()> {
+        // This comes first, as it refuses a bad session file without the wait for a server.
+        let app = self.app.insert(App::start(plan.options.target.clone()).await?);
+        listener.secrets.lock().learn_texts(app.secrets());
+        serve(&mut self.server, plan.server.as_ref(), listener).await?;
+        if plan.options.only.is_none() {
+            check_routes(app, plan, listener, report).await?;
+            // Each case would only fail in the same way.
+            if report.routes.iter().all(|route| route.failure.is_some()) {
+                return Ok(());
+            }
+        }
+        run_cases(app, plan, listener, report).await?;
+        let steps = report.cases.iter().flat_map(|it| &it.case.steps).filter(|step| step.definition.is_some());
+        let called: std::collections::HashSet<_> = steps.map(|step| &step.tool).collect();
+        report.untested = report::tool_names(report).into_iter().filter(|it| !called.contains(it)).cloned().collect();
+        Ok(())
+    }
+}
+
+/// Leaves `ours` with a server that is ready, or with none.
+async fn serve(ours: &mut Option<Server>, wanted: Option<&ServerCommand>, listener: &Listener<impl FnMut(CheckEvent)>) -> Result<()> {
+    if let Some(stale) = ours.take_if(|server| !wanted.is_some_and(|wanted| server.is_serving(wanted))) {
+        stale.stop().await;
+    }
+    let Some(wanted) = wanted.filter(|_| ours.is_none()) else { return Ok(()) };
+    if wanted.is_running().await {
+        listener.tell(CheckEvent::ServerReused { url: wanted.url.to_string() });
+        return Ok(());
+    }
+    listener.tell(CheckEvent::ServerStarting { command: wanted.command.clone() });
+    let ready = ours.insert(wanted.start()?).wait_until_ready().await;
+    if let Some(failed) = ours.take_if(|_| ready.is_err()) {
+        failed.stop().await;
+    }
+    ready
+}
+
+async fn check_routes(app: &App, plan: &Plan<'_>, listener: &Listener<impl FnMut(CheckEvent)>, report: &mut CheckReport) -> Result<()> {
+    let visit = async |at: usize| {
+        let (route, blank) = &plan.routes[at];
+        listener.tell(CheckEvent::RouteStarted { name: blank.name.clone() });
+        routes::visit(app, route, blank.clone(), &plan.lint).await
+    };
+    let visits: Vec<_> = (0..plan.routes.len()).map(|at| visit(at)).collect();
+    let mut pending = futures::stream::iter(visits).buffered(plan.selection.workers().into());
+    let mut visits = Vec::new();
+    while let Some(visit) = pending.try_next().await? {
+        listener.tell(CheckEvent::RouteEnded { route: visit.report.clone() });
+        report.routes.push(visit.report.clone());
+        visits.push(visit);
+    }
+
+    let sources = Sources::new(plan.project, visits.iter().flat_map(|visit| &visit.tools).collect());
+    report.findings = routes::findings(&visits, &plan.lint, &sources);
+    if let Some(snapshot) = &plan.snapshot {
+        let (outcome, changes) = snapshot.check(&visits, plan.options.update, &sources);
+        (report.snapshot, report.changes) = (Some(outcome), changes);
+    }
+    Ok(())
+}
+
+async fn run_cases(app: &App, plan: &Plan<'_>, listener: &Listener<impl FnMut(CheckEvent)>, report: &mut CheckReport) -> Result<()> {
+    let on_event = |mut event: SuiteEvent| {
+        listener.secrets.lock().redact_event(&mut event);
+        listener.tell(match event {
+            SuiteEvent::CaseStarted { index } => CheckEvent::CaseStarted { id: plan.ids[index].clone() },
+            SuiteEvent::StepSettled { index, step } => CheckEvent::StepSettled { id: plan.ids[index].clone(), step },
+            SuiteEvent::CaseEnded { case } => {
+                let case = plan.place(case);
+                report.cases.push(case.clone());
+                CheckEvent::CaseEnded { case: case.into() }
+            }
+        });
+    };
+    suite::run_cases(app, &plan.cases, &plan.selection, on_event).await.map(drop)
+}

@@ -1,0 +1,75 @@
+//! Workflow commands, which GitHub Actions shows as annotations.
+
+use std::path::Path;
+
+use super::{Issue, issues};
+use crate::api::{CheckReport, Severity};
+use crate::hidden::visible;
+use crate::text::clip;
+
+const MAX_CHARS: usize = 4_000;
+
+/// One a line, the errors first. `folder` leads from the repository's root to the project.
+pub fn annotations(report: &CheckReport, folder: &Path) -> String {
+    let routes = report.routes.iter().filter_map(|route| {
+        let (title, location) = (format!("Route {}", route.name), route.location.clone());
+        Some(Issue { part: "Routes", severity: Severity::Error, title, message: route.failure.clone()?, location })
+    });
+    let cases = report.cases.iter().filter_map(|it| {
+        let (summary, details) = crate::suite::failure(&it.case)?;
+        let (title, message) = (it.case.name.clone(), format!("{summary}\n{details}"));
+        Some(Issue { part: "Cases", severity: Severity::Error, title, message, location: it.location.clone() })
+    });
+    let mut all: Vec<_> = routes.chain(issues(report)).chain(cases).collect();
+    all.sort_by_key(|issue| issue.severity);
+    all.iter().map(|issue| annotation(issue, folder)).collect()
+}
+
+fn annotation(issue: &Issue, folder: &Path) -> String {
+    let command = match issue.severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Info => "notice",
+    };
+    let place = issue.location.as_ref().map(|location| {
+        let file = folder.join(&location.file).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        format!("file={},line={},", property(&file), location.line)
+    });
+    format!("::{command} {}title={}::{}\n", place.unwrap_or_default(), property(&issue.title), data(&issue.message))
+}
+
+fn data(text: &str) -> String {
+    visible(&clip(text, MAX_CHARS)).replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::api::Location;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn words_stay_in_their_field(words in "(::error |%0A|[\r\n:,%=aé]){0,20}") {
+            let location = Some(Location { file: words.clone(), line: 3 });
+            let issue = Issue { part: "", severity: Severity::Info, title: words.clone(), message: words.clone(), location };
+            let line = annotation(&issue, Path::new(""));
+            let line = line.strip_prefix("::notice ").and_then(|line| line.strip_suffix('\n')).unwrap();
+            prop_assert!(!line.contains(['\r', '\n']));
+
+            let (properties, message) = line.split_once("::").unwrap();
+            let decode = |text| percent_encoding::percent_decode_str(text).decode_utf8_lossy();
+            let words = visible(&words);
+            let expected = [format!("file={words}"), "line=3".into(), format!("title={words}")];
+            prop_assert_eq!(properties.split(',').map(decode).collect::<Vec<_>>(), expected);
+            prop_assert_eq!(decode(message), words);
+        }
+    }
+}

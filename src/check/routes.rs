@@ -1,0 +1,120 @@
+//! Opens a route, and asks the doctor and lint about it.
+
+use std::time::Instant;
+
+use indexmap::IndexMap;
+use indexmap::map::Entry;
+
+use super::sources::Sources;
+use crate::api::*;
+use crate::app::{App, Route};
+use crate::json::name_of;
+use crate::project::LintConfig;
+use crate::text::words;
+
+#[derive(Default)]
+pub struct Visit {
+    pub report: RouteReport,
+    pub tools: Vec<Tool>,
+    findings: Vec<Finding>,
+    /// A script failed, or a tool was refused, so its list of tools may be short.
+    has_lost_tools: bool,
+}
+
+impl Visit {
+    pub fn is_complete(&self) -> bool {
+        self.report.failure.is_none() && !self.has_lost_tools
+    }
+}
+
+/// Fails only on what would fail for every route, such as a session file that cannot be read.
+pub async fn visit(app: &App, route: &Route, report: RouteReport, lint: &LintConfig) -> Result<Visit> {
+    let (started, mut visit) = (Instant::now(), Visit { report, ..Visit::default() });
+    let outcome = match app.open(route).await {
+        Ok(page) => {
+            let outcome = examine(app, &page, lint, &mut visit).await;
+            app.release(page).await;
+            outcome
+        }
+        Err(error) if error.code == ErrorCode::BadInput => return Err(error),
+        Err(error) => Err(error),
+    };
+    visit.report.failure = outcome.err().map(|error| error.message);
+    visit.report.duration_ms = started.elapsed().as_secs_f64() * 1000.0;
+    Ok(visit)
+}
+
+async fn examine(app: &App, page: &Page, lint: &LintConfig, visit: &mut Visit) -> Result<()> {
+    let (client, scope) = (app.client(), Scope { page: Some(page.id.clone()), ..Scope::default() });
+    let tools = client.send(Tools { scope: scope.clone() }).await?;
+    let frames = client.send(Doctor { scope: scope.clone() }).await?;
+    visit.findings = frames.iter().flat_map(|frame| causes(frame, &frames)).collect();
+    visit.findings.extend(client.send(Lint { scope, skip: lint.skip.clone() }).await?);
+
+    let main = frames.iter().find(|frame| frame.frame == frame.page);
+    let main = main.ok_or_else(|| Error::failed("The page closed before it could be checked."))?;
+    visit.has_lost_tools = main.causes.iter().any(|cause| match cause.kind {
+        CauseKind::NotResponding | CauseKind::AwaitingResponse | CauseKind::OverLimit => true,
+        _ => tools.is_empty() && cause.severity == Severity::Error,
+    });
+    visit.report.gave_up = page.gave_up.clone().map(|gave_up| gave_up.message);
+    visit.report.tools = crate::contract::of(&tools).into_iter().map(|tool| tool.name).collect();
+    visit.report.tools.dedup();
+    visit.tools = tools;
+    Ok(())
+}
+
+/// The doctor's causes as findings, without those that lint passes on itself.
+fn causes<'a>(frame: &'a Diagnosis, frames: &[Diagnosis]) -> impl Iterator<Item = Finding> + use<'a> {
+    let is_main = frame.frame == frame.page;
+    let is_the_apps = frames.iter().any(|main| main.frame == main.page && main.origin == frame.origin);
+    let has_tools = frames.iter().any(|frame| frame.tool_count > 0);
+    let is_ours = move |cause: &&Cause| match cause.kind {
+        kind if crate::lint::rule_of(kind).is_some() => false,
+        CauseKind::NothingRegistered => is_main && !has_tools,
+        _ => true,
+    };
+    frame.causes.iter().filter(is_ours).map(move |cause| {
+        // An embedded video or payment form has no tools, and is not meant to.
+        let gravest = if is_the_apps || frame.tool_count > 0 { Severity::Error } else { Severity::Info };
+        let subject = if is_main { String::new() } else { format!("In the frame {}: ", crate::redact::address(&frame.url)) };
+        let source = cause.source.as_ref().map(|source| format!(" ({}:{})", source.url, source.line));
+        Finding {
+            rule: words(&name_of(cause.kind)).join("-"),
+            // A route with no tools may be showing a login.
+            severity: if cause.kind == CauseKind::NothingRegistered { Severity::Warning } else { cause.severity.max(gravest) },
+            tool: cause.tool.clone(),
+            origin: Some(frame.origin.clone()),
+            page: None,
+            frame: None,
+            place: String::new(),
+            message: format!("{subject}{}{}", cause.message, source.unwrap_or_default()),
+            fix: cause.fix.clone(),
+        }
+    })
+}
+
+/// Each finding once, with the routes that have it.
+pub fn findings(visits: &[Visit], lint: &LintConfig, sources: &Sources) -> Vec<CheckFinding> {
+    let threshold = if lint.strict { Severity::Warning } else { Severity::Error };
+    let mut merged = IndexMap::new();
+    for (route, finding) in visits.iter().flat_map(|visit| visit.findings.iter().map(|it| (&visit.report, it))) {
+        let Finding { rule, severity, tool, origin, place, message, .. } = finding;
+        let merged: &mut CheckFinding = match merged.entry((rule, *severity as u8, tool, origin, place, message)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(CheckFinding {
+                // These pages are gone.
+                finding: Finding { page: None, frame: None, ..finding.clone() },
+                fails: *severity <= threshold,
+                routes: Vec::new(),
+                location: tool.as_ref().map_or(route.location.clone(), |tool| sources.of_tool(tool)),
+            }),
+        };
+        if !merged.routes.contains(&route.name) {
+            merged.routes.push(route.name.clone());
+        }
+    }
+    let mut findings: Vec<_> = merged.into_values().collect();
+    findings.sort_by_key(|merged| merged.finding.severity);
+    findings
+}
