@@ -1,6 +1,7 @@
 //! The core of WebMCP Inspector. Front ends use [`client`] to send the operations in [`api`] to the service.
 
 pub mod api;
+pub mod app;
 pub mod cli;
 pub mod client;
 mod content;

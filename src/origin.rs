@@ -1,5 +1,7 @@
 //! Origins, as rules and the log key them.
 
+use std::path::Path;
+
 use url::Url;
 
 use crate::api::{Error, Result};
@@ -45,6 +47,21 @@ pub fn candidates(typed: &str) -> Result<Vec<String>> {
         typed if typed.contains("://") => Ok(vec![parse(typed)?]),
         typed => ["https", "http"].iter().map(|scheme| parse(&format!("{scheme}://{typed}"))).collect(),
     }
+}
+
+/// Reads what a person would type into an address bar.
+pub fn address(typed: &str) -> Result<Url> {
+    let typed = typed.trim();
+    let url = match typed {
+        path if Path::new(path).is_absolute() => Url::from_file_path(path).ok(),
+        url if url.contains("://") || url.starts_with("about:") || url.starts_with("data:") => Url::parse(url).ok(),
+        host => Url::parse(&format!("http://{host}")).ok().and_then(|url| {
+            let is_public = url.domain().is_some_and(|name| name.contains('.') && !name.ends_with(".localhost"));
+            if is_public && url.port().is_none() { Url::parse(&format!("https://{host}")).ok() } else { Some(url) }
+        }),
+    };
+    url.filter(|url| url.scheme() != "javascript")
+        .ok_or_else(|| Error::bad_input(format!("\"{typed}\" is not an address. Write it like http://localhost:3000.")))
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::connect::{connect, endpoint, watching};
-use super::load::{LoadArgs, SILENCE, check_settled, open_page};
+use super::load::{LoadArgs, SILENCE, check_settled, explain_wait};
 use super::terminal::{GREEN, Output, RED, Table, Text, YELLOW};
 use super::view::{self, count, short_id};
 use super::{Exit, hint};
@@ -21,7 +21,8 @@ pub struct DemoArgs {
 
 impl DemoArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
-        opened(out, &open_page(&connect().await?, Demo { headless: self.headless.then_some(true) }).await?)
+        let client = connect().await?;
+        opened(out, &explain_wait(&client, client.send(Demo { headless: self.headless.then_some(true) })).await?)
     }
 }
 
@@ -45,7 +46,8 @@ impl OpenArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
         let (headless, debug_port) = (self.headless.then_some(true), self.debug_port);
         let open = Open { headless, debug_port, ..self.load.open(&self.url)? };
-        opened(out, &open_page(&connect().await?, open).await?)
+        let client = connect().await?;
+        opened(out, &explain_wait(&client, client.send(open)).await?)
     }
 }
 

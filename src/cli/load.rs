@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::connect::{ScopeArgs, connect, milliseconds, page_address, watching, with_scratch};
+use super::connect::{ScopeArgs, connect, interrupt, milliseconds, page_address, unless, watching};
 use super::{hint, warn};
-use crate::api::{CauseKind, Doctor, Error, Open, Operation, Page, Result, Scope, Severity};
+use crate::api::{Error, Open, Page, Result, Scope};
+use crate::app::{App, Route, Target};
 use crate::client::Client;
 
 /// A wait that takes longer than this is explained.
@@ -30,6 +31,16 @@ pub struct TargetArgs {
 }
 
 impl LoadArgs {
+    pub fn target(self, url: &str) -> Result<Target> {
+        Ok(self.over(Target::at(page_address(url)?)))
+    }
+
+    /// The options outrank what a project says.
+    pub fn over(self, project: Target) -> Target {
+        let wait_for = if self.wait_for.is_empty() { project.wait_for } else { self.wait_for };
+        Target { wait_for, timeout_ms: self.timeout.or(project.timeout_ms), ..project }
+    }
+
     pub fn open(self, url: &str) -> Result<Open> {
         Ok(Open { url: page_address(url)?, wait_for: Some(self.wait_for), timeout_ms: self.timeout, ..Open::default() })
     }
@@ -38,20 +49,26 @@ impl LoadArgs {
 impl TargetArgs {
     /// For a command whose answer would be wrong on a page that did not load, or that lacks a tool it was to wait for.
     pub async fn with<T>(self, url: Option<&str>, work: impl AsyncFnOnce(&Client, Scope) -> Result<T>) -> Result<T> {
-        self.with_any(url, async |client, scope, page| {
-            if let Some(page) = page {
-                check_loaded(client, &page).await?;
-                check_settled(&page)?;
-            }
-            work(client, scope).await
-        })
-        .await
+        let open = async |app: &App| {
+            let page = app.open(&Route::default()).await?;
+            check_settled(&page).map(|()| page)
+        };
+        self.with_page(url, open, async |client, scope, _| work(client, scope).await).await
     }
 
     /// `work` also gets the page that was opened, in whatever state it is.
     pub async fn with_any<T>(
         self,
         url: Option<&str>,
+        work: impl AsyncFnOnce(&Client, Scope, Option<Page>) -> Result<T>,
+    ) -> Result<T> {
+        self.with_page(url, async |app| app.visit(&Route::default()).await, work).await
+    }
+
+    async fn with_page<T>(
+        self,
+        url: Option<&str>,
+        open: impl AsyncFnOnce(&App) -> Result<Page>,
         work: impl AsyncFnOnce(&Client, Scope, Option<Page>) -> Result<T>,
     ) -> Result<T> {
         let Some(url) = url else {
@@ -62,15 +79,27 @@ impl TargetArgs {
             }
             return work(&connect().await?, self.scope.into(), None).await;
         };
-        let open = Open { headless: Some(true), ..self.load.open(url)? };
-        with_scratch(async |client| work(client, self.scope.into(), Some(open_page(client, open).await?)).await).await
+        with_app(self.load.target(url)?, async |app| {
+            let page = explain_wait(app.client(), open(app)).await?;
+            work(app.client(), self.scope.into(), Some(page)).await
+        })
+        .await
     }
 }
 
+/// Works with an app, and leaves nothing behind, even on Ctrl-C.
+pub async fn with_app<T>(target: Target, work: impl AsyncFnOnce(&App) -> Result<T>) -> Result<T> {
+    let interrupt = interrupt()?;
+    let app = App::start(target).await?;
+    let result = unless(interrupt, work(&app)).await;
+    app.close().await;
+    result
+}
+
 /// Says what it is waiting for, if that takes long.
-pub async fn open_page(client: &Client, open: impl Operation<Reply = Page>) -> Result<Page> {
+pub async fn explain_wait(client: &Client, opening: impl Future<Output = Result<Page>>) -> Result<Page> {
     let (started, mut said) = (std::time::Instant::now(), None);
-    watching(client, client.send(open), |status| {
+    watching(client, opening, |status| {
         let message = match status.browsers.iter().any(|browser| browser.endpoint.is_none()) {
             true => "Waiting for the page to load and settle…",
             false => "Waiting for the browser to start…",
@@ -88,26 +117,4 @@ pub fn check_settled(page: &Page) -> Result<()> {
         warn(gave_up.into_warning()?);
     }
     Ok(())
-}
-
-/// An error page has no tools, which must not pass for the app having none.
-async fn check_loaded(client: &Client, page: &Page) -> Result<()> {
-    if page.tool_count > 0 {
-        return Ok(());
-    }
-    let frames = client.send(Doctor { scope: Scope { frame: Some(page.id.clone()), ..Scope::default() } }).await?;
-    let is_fatal = |kind| {
-        matches!(
-            kind,
-            CauseKind::HttpError
-                | CauseKind::Unreachable
-                | CauseKind::BadCertificate
-                | CauseKind::ScriptError
-                | CauseKind::OpenDialog
-        )
-    };
-    match frames.iter().flat_map(|frame| &frame.causes).find(|it| it.severity == Severity::Error && is_fatal(it.kind)) {
-        Some(cause) => Err(Error::failed(format!("{} has no tools. {}\n{}", page.url, cause.message, cause.fix))),
-        None => Ok(()),
-    }
 }

@@ -1,13 +1,11 @@
 //! Opening pages in our own browser.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use url::Url;
-
 use super::{Attempt, Browsers};
 use crate::api::{ClientKind, Error, GaveUp, Open, Result};
+use crate::origin;
 use crate::service::cdp::transport::launch::{self, Launch};
 use crate::service::cdp::transport::{dial, discover};
 use crate::service::cdp::{Browser, Load};
@@ -20,7 +18,7 @@ const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 impl Browsers {
     /// Returns the page's id, and what we stopped waiting for.
     pub async fn open(&'static self, client: &Client, op: &Open) -> Result<(String, Option<GaveUp>)> {
-        let url = address(&op.url)?;
+        let url = origin::address(&op.url)?;
         let isolated = op.isolated == Some(true);
         let (browser, is_new) = self.own_browser(client, op).await?;
         let first_tab = async { browser.until(|model| model.pages.keys().next().cloned()).await };
@@ -115,19 +113,4 @@ impl Browsers {
             tokio::time::sleep(Duration::from_millis(200)).await;
         }
     }
-}
-
-/// Reads what a person would type into an address bar.
-fn address(typed: &str) -> Result<Url> {
-    let typed = typed.trim();
-    let url = match typed {
-        path if Path::new(path).is_absolute() => Url::from_file_path(path).ok(),
-        url if url.contains("://") || url.starts_with("about:") || url.starts_with("data:") => Url::parse(url).ok(),
-        host => Url::parse(&format!("http://{host}")).ok().and_then(|url| {
-            let is_public = url.domain().is_some_and(|name| name.contains('.') && !name.ends_with(".localhost"));
-            if is_public && url.port().is_none() { Url::parse(&format!("https://{host}")).ok() } else { Some(url) }
-        }),
-    };
-    url.filter(|url| url.scheme() != "javascript")
-        .ok_or_else(|| Error::bad_input(format!("\"{typed}\" is not an address. Write it like http://localhost:3000.")))
 }
