@@ -22,6 +22,7 @@ pub mod schema;
 pub mod service;
 pub mod suite;
 mod text;
+pub mod variables;
 
 /// Property tests are quick, and the same on every run.
 #[cfg(test)]

@@ -71,6 +71,7 @@ operations! {
     Discover -> Vec<FoundBrowser>,
     Pages -> Vec<Page>,
     ActOnPage -> (),
+    GetPageErrors -> Vec<PageError>,
     Tools -> Vec<Tool>,
     Doctor -> Vec<Diagnosis>,
     Lint -> Vec<Finding>,

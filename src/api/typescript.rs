@@ -27,6 +27,7 @@ fn the_windows_types_are_current() {
     declarations.visit::<super::Replies>();
     declarations.visit::<super::Error>();
     declarations.visit::<super::SuiteReport>();
+    declarations.visit::<super::SuiteEvent>();
     declarations.visit::<super::ContractChange>();
 
     let body = declarations.by_name.into_values().collect::<Vec<_>>().join("\n");

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::hint;
 use crate::api::{ClientKind, Context, Error, GetStatus, Result, Scope, Status};
-use crate::client::{Client, Scratch};
+use crate::client::Client;
 use crate::home::Home;
 
 const PAUSE: Duration = Duration::from_millis(200);
@@ -45,15 +45,6 @@ pub async fn reconnect(kind: ClientKind) -> Result<Client> {
             return Ok(client);
         }
     }
-}
-
-/// Works with a temporary service, which leaves nothing behind, even on Ctrl-C.
-pub async fn with_scratch<T>(work: impl AsyncFnOnce(&Client) -> Result<T>) -> Result<T> {
-    let interrupt = interrupt()?;
-    let scratch = Scratch::start().await?;
-    let result = unless(interrupt, work(&scratch.client)).await;
-    scratch.close().await;
-    result
 }
 
 /// From now on, Ctrl-C or a plain `kill` resolves this future and does not end the process.

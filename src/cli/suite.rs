@@ -4,14 +4,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::connect::with_scratch;
-use super::load::LoadArgs;
+use super::load::{LoadArgs, with_app};
 use super::terminal::{DIM, GREEN, Output, RED, Text, print};
 use super::view;
 use super::{Exit, warn};
-use crate::api::{CaseReport, CaseStatus, Result, StepReport, SuiteReport};
+use crate::api::{CaseReport, CaseStatus, Result, StepReport, SuiteEvent, SuiteReport};
 use crate::redact::SuiteSecrets;
-use crate::suite;
+use crate::suite::{self, Selection};
 use crate::text::clip;
 
 /// Run an evals.json suite against a page, with no model; exit with 1 if a case fails
@@ -30,28 +29,28 @@ pub struct TestArgs {
     #[arg(long)]
     no_redact: bool,
     #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
     load: LoadArgs,
 }
 
 impl TestArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
-        let (cases, open) = (suite::read(&self.file)?, self.load.open(&self.url)?);
-        let mut secrets = (!self.no_redact).then(|| SuiteSecrets::new(&cases, &open.url));
-        let show = |report: &CaseReport| {
-            let mut report = report.clone();
-            if let Some(secrets) = &mut secrets {
-                secrets.learn(&report);
-                secrets.redactor().case(&mut report);
-            }
+        let cases = suite::read(&self.file)?;
+        self.selection.indices(&cases)?;
+        let target = self.load.target(&self.url)?;
+        let mut secrets = (!self.no_redact).then(|| SuiteSecrets::new(&cases, &target.url));
+        let show = |mut event| {
+            secrets.iter_mut().for_each(|secrets| secrets.redact_event(&mut event));
+            let SuiteEvent::CaseEnded { case: report } = event else { return };
             report.gave_up.iter().for_each(warn);
             if !out.json {
                 print(case(&report));
             }
         };
-        let mut outcome = with_scratch(async |client| suite::run_cases(client, &cases, &open, show).await).await;
-        if let Some(secrets) = secrets {
-            secrets.redact(&mut outcome);
-        }
+        let mut outcome =
+            with_app(target, async |app| suite::run_cases(app, &cases, &self.selection, show).await).await;
+        secrets.iter_mut().for_each(|secrets| secrets.redact(&mut outcome));
         let report = outcome?;
         out.show(&report, summary);
         if let Some(path) = &self.junit {
@@ -62,18 +61,22 @@ impl TestArgs {
     }
 }
 
-fn case(case: &CaseReport) -> Text {
+pub fn case(case: &CaseReport) -> Text {
     let (style, mark, note) = match case.status {
         CaseStatus::Passed => (GREEN, "✓ ", view::duration(case.duration_ms)),
         CaseStatus::Failed => (RED, "✗ ", view::duration(case.duration_ms)),
         CaseStatus::Skipped => (DIM, "- ", "skipped: it expects no call".into()),
     };
     let heading = Text::new().styled(style, mark).plain(&case.name).dim(format!("  {note}")).line();
-    let Some(StepReport { tool, input, failure: Some(failure), diff, .. }) = case.steps.last() else { return heading };
-    let call = Text::new().dim(format!("call {}: ", case.steps.len())).bold(tool).plain(" ");
+    let of_step = case.failed_step().map(|step| failed_step(case.steps.len(), step));
+    let of_page = case.failure.as_ref().map(|failure| Text::new().lines(RED, failure));
+    of_step.into_iter().chain(of_page).fold(heading, |text, details| text.then(details.indent(4)))
+}
+
+fn failed_step(number: usize, StepReport { tool, input, failure, diff, .. }: &StepReport) -> Text {
+    let call = Text::new().dim(format!("call {number}: ")).bold(tool).plain(" ").plain(clip(&input.to_string(), 500));
     let legend = if diff.is_empty() { Text::new() } else { Text::new().dim("- expected, + returned").line() };
-    let details = call.plain(clip(&input.to_string(), 500)).line().lines(RED, failure).then(legend);
-    heading.then(details.then(view::diff(diff)).indent(4))
+    call.line().lines(RED, failure.as_deref().unwrap_or_default()).then(legend).then(view::diff(diff))
 }
 
 fn summary(SuiteReport { passed, failed, skipped, .. }: &SuiteReport) -> Text {

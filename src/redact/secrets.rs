@@ -76,6 +76,20 @@ impl Secrets {
         }
     }
 
+    pub fn of_texts(texts: &[String]) -> Self {
+        let mut secrets = Self::default();
+        secrets.learn_texts(texts);
+        secrets
+    }
+
+    /// Remembers texts that are secret wherever they appear, such as the values of variables.
+    pub fn learn_texts(&mut self, texts: &[String]) {
+        for text in texts {
+            let lines = text.lines().filter(|line| line.len() >= MIN_LINE_BYTES);
+            lines.chain([text.as_str()]).for_each(|text| self.add(text.into(), None, Secrecy::Certain));
+        }
+    }
+
     pub(super) fn add(&mut self, text: String, page: Option<String>, secrecy: Secrecy) {
         let (bytes, used) = (text.len(), &mut self.used[secrecy as usize]);
         let is_searchable = bytes <= MAX_BYTES && text.chars().count() >= MIN_CHARS && !text.contains(REDACTED);

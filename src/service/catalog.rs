@@ -205,8 +205,7 @@ impl Catalog {
     }
 
     pub async fn act_on_page(&self, ActOnPage { page, action, tool }: ActOnPage) -> Result<()> {
-        let has_it = |browser: &Arc<Browser>| browser.model().pages.contains_key(&page);
-        let browser = self.browsers.connected().into_iter().find(has_it).ok_or_else(|| no_such_page(&page))?;
+        let browser = self.browser_of(&page)?;
         match action {
             PageAction::Reveal => browser.reveal(&page, tool.as_deref()),
             PageAction::Reload => browser.reload(&page),
@@ -217,6 +216,17 @@ impl Catalog {
             }
         }
         Ok(())
+    }
+
+    pub async fn page_errors(&self, page: &str) -> Result<Vec<crate::api::PageError>> {
+        let browser = self.browser_of(page)?;
+        browser.until_idle(page).await;
+        Ok(browser.model().page_errors(page))
+    }
+
+    fn browser_of(&self, page: &str) -> Result<Arc<Browser>> {
+        let has_it = |browser: &Arc<Browser>| browser.model().pages.contains_key(page);
+        self.browsers.connected().into_iter().find(has_it).ok_or_else(|| no_such_page(page))
     }
 }
 

@@ -29,7 +29,7 @@ pub fn concrete<'a>(expected: &'a Value, name: &str, shape: &Shape) -> Result<Va
 
 /// Values that may satisfy a matcher, the most natural first.
 fn candidates(operators: &Map<String, Value>, name: &str, shape: &Shape) -> Vec<Value> {
-    let mut candidates = Vec::new();
+    let mut candidates = Vec::from_iter(operators.get("$eq").cloned());
     if let Some(choices) = shape.choices() {
         candidates.extend_from_slice(choices);
     }

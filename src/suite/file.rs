@@ -1,79 +1,121 @@
-//! Reads an `evals.json` in the format of Google's webmcp-evals.
+//! Reads an `evals.json`: the format of Google's webmcp-evals, with our additions.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::matcher;
+use super::{matcher, saved};
 use crate::api::{Error, Result};
 use crate::json;
+use crate::redact::{Redactor, Secrets};
 use crate::text::{clip, intended_word};
+use crate::variables::{self, Variables};
 
-const MAX_BYTES: usize = 256 << 20;
-const CASE_KEYS: [&str; 2] = ["messages", "expectedCall"];
-const CALL_KEYS: [&str; 5] = ["functionName", "arguments", "result", "mockOutput", "optional"];
+pub const MAX_BYTES: usize = 256 << 20;
+const CASE_KEYS: [&str; 6] = ["messages", "expectedCall", "url", "ignoreErrors", "forbidden", "then"];
+const CALL_KEYS: [&str; 7] = ["functionName", "arguments", "result", "error", "saveAs", "mockOutput", "optional"];
 /// Keys that only tell the reader something. So do those that start with one of the prefixes.
 const NOTE_KEYS: [&str; 7] = ["name", "id", "description", "comment", "tags", "$comment", "$schema"];
 const NOTE_PREFIXES: [&str; 3] = ["_", "x-", "//"];
 
+#[derive(Clone, Default)]
 pub struct Case {
     pub name: String,
+    /// Relative to the suite's URL.
+    pub url: Option<String>,
     /// In the order written, without the optional ones.
     pub steps: Vec<Step>,
+    /// Texts and matchers for the page's uncaught errors that do not fail it.
+    pub ignored_errors: Vec<Value>,
+    /// A case that lacks one can be listed, but not run.
+    pub variables: Variables,
 }
 
+#[derive(Clone, Debug, Default)]
 pub struct Step {
     pub tool: String,
-    /// An object, which may hold matchers.
+    /// An object. Like the next two, it may hold matchers and references.
     pub arguments: Value,
     pub result: Option<Value>,
+    pub error: Option<Value>,
+    pub save_as: Option<String>,
 }
 
 pub fn read(path: &Path) -> Result<Vec<Case>> {
-    let refusal = |reason: String| Error::bad_input(format!("{} is not a suite: {reason}.", path.display()));
-    let file = json::parse(&json::read_text(path, MAX_BYTES)?).map_err(|cause| refusal(cause.to_string()))?;
-    let cases = cases(&file).map_err(refusal)?;
+    let cases = parse(&json::read_text(path, MAX_BYTES)?, path)?;
     if cases.iter().all(|case| case.steps.is_empty()) {
         return Err(Error::bad_input(format!("{} expects no call, so it tests nothing. Add one.", path.display())));
     }
     Ok(cases)
 }
 
-fn cases(file: &Value) -> Result<Vec<Case>, String> {
-    let list = file.as_array().ok_or("it must be an array of cases, as `webmcp export --format evals` writes")?;
-    let cases = list.iter().zip(1..).map(|(case, number)| {
-        let request = case["messages"].as_array().into_iter().flatten().rev().find_map(|said| said["content"].as_str());
-        let name = case["name"].as_str().or(request).map_or(format!("Case {number}"), |name| clip(name, 200).into());
-        let expected = case.get("expectedCall").ok_or(format!("case {number} has no expectedCall"))?;
-        let steps = check_keys(case, &CASE_KEYS, "the case").and_then(|()| steps(expected));
-        let steps = steps.map_err(|reason| format!("in case {number}, {reason}"))?;
-        Ok(Case { name, steps })
+pub fn parse(text: &str, path: &Path) -> Result<Vec<Case>> {
+    let refusal = |reason: &str| Error::bad_input(format!("{} is not a suite: {reason}.", path.display()));
+    let Value::Array(list) = json::parse(text).map_err(|cause| refusal(&cause.to_string()))? else {
+        return Err(refusal("it must be an array of cases, as `webmcp export --format evals` writes"));
+    };
+    let cases = list.into_iter().enumerate().map(|(index, mut written)| {
+        let (number, variables) = (index + 1, variables::substitute(&mut written, path, &format!("/{index}"))?);
+        written.get("expectedCall").ok_or_else(|| refusal(&format!("case {number} has no expectedCall")))?;
+        let case = case(&written, number).map_err(|mut reason| {
+            Redactor::new(Secrets::of_texts(&variables.values)).text(&mut reason);
+            refusal(&format!("in case {number}, {reason}"))
+        })?;
+        Ok(Case { variables, ..case })
     });
     cases.collect()
 }
 
+fn case(case: &Value, number: usize) -> Result<Case, String> {
+    check_keys(case, &CASE_KEYS, "the case")?;
+    let request = case["messages"].as_array().into_iter().flatten().rev().find_map(|said| said["content"].as_str());
+    let name = case["name"].as_str().or(request).map_or(format!("Case {number}"), |name| clip(name, 200).into());
+    let url = text(case, "url", "an address, such as \"/orders\"", is_address)?;
+
+    let ignored_errors = list(case, "ignoreErrors")?.to_vec();
+    ignored_errors.iter().try_for_each(|expected| check_message("ignoreErrors", expected))?;
+    ignored_errors.iter().try_for_each(|expected| saved::check(expected, &HashSet::new()))?;
+
+    let mut names = HashSet::new();
+    let steps = steps(&case["expectedCall"], &mut names)?;
+    // These two are for a model.
+    self::steps(&case["then"], &mut names).map_err(|reason| format!("under \"then\", {reason}"))?;
+    for tool in list(case, "forbidden")? {
+        let tool = tool.as_str().ok_or("forbidden must be an array of tools' names")?;
+        if steps.iter().any(|step| step.tool == tool) {
+            return Err(format!("{tool} is both expected and forbidden"));
+        }
+    }
+    Ok(Case { name, url, steps, ignored_errors, ..Case::default() })
+}
+
 /// The calls of a list, a group or a single call. An optional one is checked, and then left out.
-fn steps(node: &Value) -> Result<Vec<Step>, String> {
+/// `names` are those that calls have been saved under so far.
+fn steps(node: &Value, names: &mut HashSet<String>) -> Result<Vec<Step>, String> {
     let steps = match (node, ["ordered", "unordered"].into_iter().find(|group| node.get(group).is_some())) {
         (Value::Null, _) => Vec::new(),
         (Value::Array(nodes), _) => {
-            nodes.iter().map(steps).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect()
+            nodes.iter().map(|node| steps(node, names)).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect()
         }
         (_, Some(group)) if node[group].is_array() => {
             check_keys(node, &[group, "optional"], "a group")?;
-            steps(&node[group])?
+            steps(&node[group], names)?
         }
         (_, Some(group)) => return Err(format!("{group} must be an array of calls")),
-        (_, None) => vec![step(node)?],
+        (_, None) => vec![step(node, names)?],
     };
     match &node["optional"] {
-        Value::Bool(true) => Ok(Vec::new()),
+        Value::Bool(true) => {
+            steps.iter().flat_map(|step| &step.save_as).for_each(|name| _ = names.remove(name));
+            Ok(Vec::new())
+        }
         Value::Bool(false) | Value::Null => Ok(steps),
         other => Err(format!("optional must be true or false, not {other}")),
     }
 }
 
-fn step(call: &Value) -> Result<Step, String> {
+fn step(call: &Value, names: &mut HashSet<String>) -> Result<Step, String> {
     let tool = call["functionName"].as_str();
     check_keys(call, &CALL_KEYS, &tool.map_or("a call".into(), |tool| format!("the call of {tool}")))?;
     let tool = tool.ok_or("a call has no functionName, ordered or unordered")?;
@@ -82,8 +124,46 @@ fn step(call: &Value) -> Result<Step, String> {
         arguments if arguments.is_object() => arguments.clone(),
         _ => return Err(format!("the arguments of {tool} are not an object")),
     };
-    [&arguments, &call["result"]].into_iter().try_for_each(matcher::check)?;
-    Ok(Step { tool: tool.into(), arguments, result: call.get("result").cloned() })
+    let placed = |reason| format!("at the call of {tool}, {reason}");
+    for value in [&arguments, &call["result"], &call["error"]] {
+        saved::check(value, names).and_then(|()| matcher::check(value)).map_err(placed)?;
+    }
+    call.get("error").map_or(Ok(()), |expected| check_message("error", expected)).map_err(placed)?;
+    let save_as = text(call, "saveAs", "a name with no slash", |name| !name.contains('/')).map_err(placed)?;
+    if let Some(name) = save_as.as_ref().filter(|name| !names.insert((*name).clone())) {
+        return Err(placed(format!("an earlier call is saved as \"{name}\" already. Choose another name")));
+    }
+    let (result, error) = (call.get("result").cloned(), call.get("error").cloned());
+    Ok(Step { tool: tool.into(), arguments, result, error, save_as })
+}
+
+fn text(object: &Value, key: &str, kind: &str, is_valid: impl Fn(&str) -> bool) -> Result<Option<String>, String> {
+    let Some(value) = object.get(key) else { return Ok(None) };
+    let text = value.as_str().filter(|text| !text.is_empty() && is_valid(text));
+    text.map(|text| Some(text.into())).ok_or_else(|| format!("{key} must be {kind}, not {}", shown(value)))
+}
+
+fn list<'a>(object: &'a Value, key: &str) -> Result<&'a [Value], String> {
+    let Some(value) = object.get(key) else { return Ok(&[]) };
+    value.as_array().map(Vec::as_slice).ok_or_else(|| format!("{key} must be an array, not {}", shown(value)))
+}
+
+fn shown(value: &Value) -> String {
+    clip(&value.to_string(), 100).into()
+}
+
+fn is_address(url: &str) -> bool {
+    let joined = url::Url::parse("http://localhost").and_then(|base| base.join(url));
+    joined.is_ok_and(|url| ["http", "https", "file"].contains(&url.scheme()))
+}
+
+/// An empty text would match every message.
+fn check_message(key: &str, expected: &Value) -> Result<(), String> {
+    match expected {
+        Value::String(text) if !text.is_empty() => Ok(()),
+        _ if matcher::operators(expected).is_some() || expected.get(saved::FROM).is_some() => matcher::check(expected),
+        _ => Err(format!(r#"{key} takes a text or a matcher, such as {{"$any": true}}, not {}"#, shown(expected))),
+    }
 }
 
 /// An unknown key may be an expectation, and ignoring it would pass the case unchecked.

@@ -14,9 +14,9 @@ pub fn junit(name: &str, report: &SuiteReport) -> Result<String> {
             CaseStatus::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
             CaseStatus::Skipped => TestCaseStatus::skipped(),
         };
-        if let Some(step @ StepReport { failure: Some(failure), .. }) = case.steps.last() {
-            let details = format!("{} {}{}", step.tool, step.input, diff(step));
-            status.set_message(format!("{}: {failure}", step.tool)).set_description(details);
+        if let Some(reason) = case.reason() {
+            let details = case.failed_step().map(|step| format!("{} {}{}", step.tool, step.input, diff(step)));
+            status.set_description(details.unwrap_or(reason.clone())).set_message(reason);
         }
         let mut entry = TestCase::new(&case.name, status);
         entry.set_classname(name).set_time(duration(case));

@@ -2,10 +2,12 @@
 
 use serde_json::{Map, Value};
 
+use super::saved::FROM;
 use crate::schema::{Pattern, type_of, within};
 use crate::text::intended_word;
+use crate::variables;
 
-const OPERATORS: [&str; 8] = ["$pattern", "$contains", "$gt", "$gte", "$lt", "$lte", "$type", "$any"];
+const OPERATORS: [&str; 9] = ["$eq", "$pattern", "$contains", "$gt", "$gte", "$lt", "$lte", "$type", "$any"];
 const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "object", "null"];
 
 /// The operators of a matcher. An object with other keys, such as a saved `{"$oid": …}`, is plain data.
@@ -21,9 +23,12 @@ pub fn check(expected: &Value) -> Result<(), String> {
         return members.chain(expected.as_array().into_iter().flatten()).try_for_each(check);
     };
     operators.iter().try_for_each(|(operator, operand)| match (operator.as_str(), operand) {
+        ("$eq", _) => Ok(()),
+        ("$contains", item) => check(item),
+        ("$gt" | "$gte" | "$lt" | "$lte", reference) if reference.get(FROM).is_some() => Ok(()),
         ("$pattern", Value::String(pattern)) => Pattern::new(pattern).map(drop),
         ("$type", Value::String(name)) if TYPES.contains(&name.as_str()) => Ok(()),
-        ("$gt" | "$gte" | "$lt" | "$lte", Value::Number(_)) | ("$contains", _) | ("$any", Value::Bool(true)) => Ok(()),
+        ("$gt" | "$gte" | "$lt" | "$lte", Value::Number(_)) | ("$any", Value::Bool(true)) => Ok(()),
         _ => Err(format!("{operator} cannot take {operand}")),
     })
 }
@@ -37,6 +42,12 @@ fn check_spelling(object: &Map<String, Value>) -> Result<(), String> {
     let has_operator = object.keys().any(|key| is_operator(key));
     // A list, as in a query's `$and`, is the operand of no operator.
     let is_misspelt = |key, operand: &Value| !operand.is_array() && intended_word(key, &OPERATORS).is_some();
+    let is_near = |key: &str, known: &str| key != known && strsim::osa_distance(&key.to_lowercase(), known) <= 1;
+    for known in [FROM, variables::KEY] {
+        if let Some(key) = object.keys().find(|key| object.len() == 1 && is_near(key, known)) {
+            return Err(format!("{key} is not an operator. Write {known}"));
+        }
+    }
     match object.iter().find(|(key, operand)| !is_operator(key) && (has_operator || is_misspelt(key.as_str(), operand)))
     {
         Some((key, _)) => Err(format!("{key} is not an operator. Use one of {}", OPERATORS.join(", "))),
@@ -62,6 +73,7 @@ fn holds(operator: &str, operand: &Value, actual: &Value) -> bool {
     let order = actual.as_f64().zip(operand.as_f64()).and_then(|(actual, operand)| actual.partial_cmp(&operand));
     match (operator, operand, actual) {
         ("$any", ..) => true,
+        ("$eq", ..) => jsonschema::json::cmp::equal(operand, actual),
         ("$pattern", Value::String(pattern), Value::String(text)) => {
             Pattern::new(pattern).is_ok_and(|pattern| within(text.len(), || pattern.matches(text)) == Ok(Some(true)))
         }

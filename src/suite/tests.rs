@@ -3,13 +3,16 @@ use serde_json::{Value, json};
 
 use super::matcher::matches;
 use super::*;
+use crate::api::*;
+use crate::schema::Shape;
 
 fn concrete(expected: &Value, schema: &Value) -> Value {
     arguments::concrete(expected, "", &Shape::of(schema)).unwrap()
 }
 
 fn judge(output: Value, expected: Option<Value>) -> StepReport {
-    verdict::judge(Call { status: CallStatus::Ok, output, ..Call::default() }, expected.as_ref())
+    let step = Step { result: expected, ..Step::default() };
+    verdict::of_call(Call { status: CallStatus::Ok, output, ..Call::default() }, &step)
 }
 
 #[test]

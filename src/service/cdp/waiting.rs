@@ -70,11 +70,18 @@ impl Browser {
     /// Asks the pages whether they still respond, and has them look for a polyfill that came unannounced.
     pub async fn check_pulse(&self, page: Option<&str>) {
         self.ask_frames(page, &ProbeCommand::Look(())).await;
+        self.until_listed().await;
     }
 
     /// Does that too, and has them report what only the doctor needs.
     pub async fn survey(&self, page: &str) {
         self.ask_frames(Some(page), &ProbeCommand::Survey(())).await;
+        self.until_listed().await;
+    }
+
+    /// Waits until a page has run the tasks that are due. The browser reports an unhandled rejection in such a task.
+    pub async fn until_idle(&self, page: &str) {
+        self.ask_frames(Some(page), &ProbeCommand::Idle(())).await;
     }
 
     async fn ask_frames(&self, page: Option<&str>, command: &ProbeCommand<'_>) {
@@ -88,7 +95,6 @@ impl Browser {
             awake.map(|frame| model.place(frame)).collect()
         };
         self.hear_from(places.iter().map(|place| self.ask(place, command)).collect()).await;
-        self.until_listed().await;
     }
 
     /// Gives the pages that are loading, and the polyfills that nothing announces, a moment to show their tools.

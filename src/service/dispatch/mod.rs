@@ -39,6 +39,7 @@ impl Service {
             // The window refetches too often to have every page checked each time, and an ask must not wait for that.
             R::Pages(_) => reply::<Pages>(catalog.fresh_pages(!client.shows_asks()).await),
             R::ActOnPage(op) => reply::<ActOnPage>(catalog.act_on_page(op).await?),
+            R::GetPageErrors(op) => reply::<GetPageErrors>(catalog.page_errors(&op.page).await?),
             R::Tools(op) => reply::<Tools>(self.tools(from, &op.scope).await?),
             R::Doctor(op) => reply::<Doctor>(catalog.doctor(&op.scope).await?),
             R::Lint(op) => reply::<Lint>(self.lint(op).await?),

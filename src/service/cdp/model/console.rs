@@ -6,7 +6,7 @@ use super::document::{ScriptError, note};
 use super::messages::{MAX_NOTE_CHARS, short_source};
 use super::tools::source_line;
 use super::{Command, Model};
-use crate::api::PageEvent;
+use crate::api::{PageError, PageEvent};
 use crate::service::cdp::probe;
 use crate::service::cdp::protocol::{CallFrame, Exception, RemoteObject};
 use crate::text::clip;
@@ -15,6 +15,13 @@ use crate::text::clip;
 const MESSAGES_PER_RELEASE: u32 = 32;
 /// How the messages start that Vite, webpack and Next.js log on a hot reload.
 const HOT_RELOAD_MESSAGES: [&str; 3] = ["[vite] hot updated", "[HMR] Updated modules", "[Fast Refresh] "];
+const MAX_PAGE_ERRORS: usize = 100;
+
+pub struct Uncaught {
+    /// The browser numbers the exceptions of each session.
+    id: (String, i64),
+    error: PageError,
+}
 
 impl Model {
     pub(super) fn log(&mut self, session: &str, level: String, args: &[RemoteObject]) -> Option<()> {
@@ -52,9 +59,33 @@ impl Model {
             let place = top.unwrap_or(CallFrame { function_name: String::new(), url, line_number, column_number });
             let source = Some(source_line(place)).filter(|source| !source.url.is_empty());
             let message = text.split("\n    at ").next().unwrap_or_default();
+            let error =
+                PageError { message: clip(message, MAX_NOTE_CHARS).into(), source: short_source(source.clone()) };
+            self.note_page_error(&frame, Uncaught { id: (session.into(), exception_id), error });
             self.note_script_error(&frame, ScriptError { id: Some(exception_id), text: message.into(), source });
         }
         self.happened(session, None, PageEvent::Console { level: "error".into(), text })
+    }
+
+    /// Another origin's frame with no tools, such as an advertisement, is no part of the app.
+    fn note_page_error(&mut self, frame: &str, uncaught: Uncaught) -> Option<()> {
+        let frame = self.frames.get(frame)?;
+        let is_own =
+            frame.document.names_seen() > 0 || self.origin(frame) == self.origin(self.frames.get(&frame.page)?);
+        let errors = &mut self.pages.get_mut(&frame.page).filter(|_| is_own)?.errors;
+        // A repeated error is kept a few times, as the page may yet handle some of them, and leaves room for others.
+        let repeats = errors.iter().filter(|seen| seen.error == uncaught.error).count();
+        (errors.len() < MAX_PAGE_ERRORS && repeats < 3).then(|| errors.push(uncaught))
+    }
+
+    pub fn page_errors(&self, page: &str) -> Vec<PageError> {
+        let mut errors = Vec::new();
+        for Uncaught { error, .. } in self.pages.get(page).into_iter().flat_map(|page| &page.errors) {
+            if !errors.contains(error) {
+                errors.push(error.clone());
+            }
+        }
+        errors
     }
 
     /// An error that comes once the page's tools are in use says nothing of their registration.
@@ -72,6 +103,8 @@ impl Model {
         for frame in self.frames.values_mut().filter(|frame| frame.session == session) {
             frame.document.errors.retain(|error| error.id != Some(exception));
         }
+        let page = self.pages.get_mut(&self.sessions.get(session)?.page)?;
+        page.errors.retain(|Uncaught { id, .. }| (id.0.as_str(), id.1) != (session, exception));
         Some(())
     }
 

@@ -159,6 +159,8 @@ pub struct Page {
     /// Set while we wait for its load to settle.
     pub requests: Option<Requests>,
     cache_bypass: CacheBypass,
+    /// The first uncaught errors of all its loads.
+    pub errors: Vec<console::Uncaught>,
 }
 
 #[derive(Default)]

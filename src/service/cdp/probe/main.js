@@ -1,6 +1,6 @@
 // The probe: our one script in inspected frames. It does only what CDP cannot, and the page can forge all it says.
 
-import { DOCUMENT, MutationObserver, NAVIGATOR, Object, Reflect, apply, attempt, define } from "./builtins.js";
+import { DOCUMENT, MutationObserver, NAVIGATOR, Object, Promise, Reflect, apply, attempt, define } from "./builtins.js";
 import { document, freeze, keys, listenFirst, navigator, parse, startTimer } from "./builtins.js";
 import { dropBinding, send, takeBinding } from "./channel.js";
 import { each, includes } from "./collections.js";
@@ -43,6 +43,8 @@ export function install({ binding, handle, ruledOrigins }) {
     look: lookAgain,
     list: listNative,
     survey: () => (lookAgain(), survey()),
+    // The second timer follows the report of a rejection that a timer of the page's has just caused.
+    idle: () => new Promise((resolve) => startTimer(() => startTimer(resolve))),
     detach: () => (abandonAll(), liftGate(), dropBinding()),
   };
   const probe = freeze({

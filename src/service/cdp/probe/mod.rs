@@ -87,6 +87,7 @@ pub enum ProbeCommand<'a> {
     Look(()),
     List(()),
     Survey(()),
+    Idle(()),
     Detach(()),
 }
 

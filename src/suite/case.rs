@@ -1,0 +1,60 @@
+//! Runs one case in a page of its own.
+
+use std::time::Instant;
+
+use super::saved::Saved;
+use super::{Case, step, verdict};
+use crate::api::{CaseReport, CaseStatus, ErrorCode, GetPageErrors, Page, Result, SuiteEvent};
+use crate::app::{App, Route};
+
+pub async fn run(app: &App, index: usize, case: &Case, tell: &impl Fn(SuiteEvent)) -> Result<CaseReport> {
+    tell(SuiteEvent::CaseStarted { index });
+    let (started, route) = (Instant::now(), Route::at(case.url.as_deref().unwrap_or_default()));
+    let mut report = CaseReport {
+        index,
+        name: case.name.clone(),
+        url: app.target().url_of(&route)?,
+        status: CaseStatus::Skipped,
+        duration_ms: 0.0,
+        steps: Vec::new(),
+        failure: None,
+        gave_up: None,
+    };
+    if case.steps.is_empty() {
+        return Ok(report);
+    }
+    match app.open(&route).await {
+        Ok(page) => {
+            run_in(app, &page, case, &mut report, tell).await;
+            app.release(page).await;
+        }
+        Err(error) if case.url.is_some() && error.code != ErrorCode::Disconnected => {
+            report.failure = Some(error.message);
+        }
+        // The suite's own URL would fail the next case in the same way.
+        Err(error) => return Err(error),
+    }
+    report.status = if report.reason().is_some() { CaseStatus::Failed } else { CaseStatus::Passed };
+    report.duration_ms = started.elapsed().as_secs_f64() * 1000.0;
+    Ok(report)
+}
+
+async fn run_in(app: &App, page: &Page, case: &Case, report: &mut CaseReport, tell: &impl Fn(SuiteEvent)) {
+    report.gave_up = page.gave_up.as_ref().map(|gave_up| gave_up.message.clone());
+    let mut saved = Saved::default();
+    for step in &case.steps {
+        let outcome = step::run(app.client(), &page.id, step, &saved).await;
+        saved.keep(step, &outcome.output);
+        tell(SuiteEvent::StepSettled { index: report.index, step: Box::new(outcome.clone()) });
+        report.steps.push(outcome);
+        if report.failed_step().is_some() {
+            break;
+        }
+    }
+    report.failure = match app.client().send(GetPageErrors { page: page.id.clone() }).await {
+        Ok(errors) => verdict::of_page(&errors, &case.ignored_errors),
+        // A tool may have closed its own page.
+        Err(error) if error.code == ErrorCode::NotFound => None,
+        Err(error) => Some(error.message),
+    };
+}

@@ -1,0 +1,99 @@
+//! Results that a case keeps with `saveAs`, and the references to them: `{"$from": "note/id"}`.
+
+use std::collections::{HashMap, HashSet};
+
+use regex::Regex;
+use serde_json::{Map, Value, json};
+
+use super::{Step, verdict};
+use crate::text::{clip, intended_word};
+
+pub const FROM: &str = "$from";
+/// Beside `$from`: a pattern whose first group takes a part out of a text.
+pub const CAPTURE: &str = "$capture";
+
+#[derive(Default)]
+pub struct Saved(HashMap<String, Value>);
+
+struct Reference<'a> {
+    name: &'a str,
+    pointer: &'a str,
+    capture: Option<Regex>,
+}
+
+impl Saved {
+    pub fn keep(&mut self, step: &Step, output: &Value) {
+        self.0.extend(step.save_as.clone().map(|name| (name, output.clone())));
+    }
+
+    /// The step with a value in place of each reference.
+    pub fn fill(&self, step: &Step) -> Result<Step, String> {
+        let fill = |value: &Value| replace(value, &|reference| self.get(reference));
+        let [result, error] = [&step.result, &step.error].map(|value| value.as_ref().map(fill).transpose());
+        Ok(Step { arguments: fill(&step.arguments)?, result: result?, error: error?, ..step.clone() })
+    }
+
+    fn get(&self, Reference { name, pointer, capture }: &Reference) -> Result<Value, String> {
+        let readings = verdict::readings(self.0.get(*name).unwrap_or(&Value::Null));
+        let lacks = |what: String| {
+            let result = clip(&readings[0].to_string(), 500).into_owned();
+            format!("The result saved as \"{name}\" has {what}. It is {result}")
+        };
+        let mut found = readings.iter().filter_map(|reading| reading.pointer(pointer));
+        let value = match capture {
+            None => found.next().cloned().ok_or_else(|| lacks(format!("nothing at {pointer}")))?,
+            Some(pattern) => found
+                .find_map(|value| Some(pattern.captures(value.as_str()?)?.get(1)?.as_str().into()))
+                .ok_or_else(|| lacks(format!("no text that matches /{pattern}/")))?,
+        };
+        // What a page returned must not act as a matcher.
+        Ok(if has_dollar_key(&value) { json!({ "$eq": value }) } else { value })
+    }
+}
+
+pub fn has_dollar_key(value: &Value) -> bool {
+    match value {
+        Value::Object(members) => members.iter().any(|(name, member)| name.starts_with('$') || has_dollar_key(member)),
+        Value::Array(items) => items.iter().any(has_dollar_key),
+        _ => false,
+    }
+}
+
+/// Finds a reference that is malformed, or whose name no earlier call saves.
+pub fn check(value: &Value, names: &HashSet<String>) -> Result<(), String> {
+    let check_name = |Reference { name, .. }: &Reference| {
+        if names.contains(*name) {
+            return Ok(Value::Null);
+        }
+        let mut known: Vec<_> = names.iter().map(String::as_str).collect();
+        known.sort_unstable();
+        let advice = match intended_word(name, &known) {
+            Some(intended) => format!("Write \"{intended}\""),
+            None => "Give that name as saveAs to an earlier call of this case that is not optional".into(),
+        };
+        Err(format!("{FROM} names \"{}\", which no earlier call saves. {advice}", clip(name, 100)))
+    };
+    replace(value, &check_name).map(drop)
+}
+
+fn replace(value: &Value, get: &dyn Fn(&Reference) -> Result<Value, String>) -> Result<Value, String> {
+    match value {
+        Value::Object(members) if members.contains_key(FROM) => get(&Reference::new(members)?),
+        Value::Object(members) => members.iter().map(|(name, it)| Ok((name.clone(), replace(it, get)?))).collect(),
+        Value::Array(items) => items.iter().map(|item| replace(item, get)).collect(),
+        _ => Ok(value.clone()),
+    }
+}
+
+impl<'a> Reference<'a> {
+    fn new(members: &'a Map<String, Value>) -> Result<Self, String> {
+        let path = members[FROM].as_str().filter(|_| members.keys().all(|key| key == FROM || key == CAPTURE));
+        let path = path.ok_or(r#"a reference is malformed. Write it like {"$from": "note/id"}"#)?;
+        let (name, pointer) = path.split_at(path.find('/').unwrap_or(path.len()));
+        let capture = members.get(CAPTURE).map(|pattern| {
+            let compiled = pattern.as_str().and_then(|it| Regex::new(it).ok()).filter(|it| it.captures_len() > 1);
+            compiled.ok_or(format!(r#"{CAPTURE} cannot take {pattern}. Give a pattern with a group, like "id (\\w+)""#))
+        });
+        Ok(Self { name, pointer, capture: capture.transpose()? })
+    }
+}

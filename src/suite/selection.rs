@@ -1,0 +1,64 @@
+//! Which cases run, and how many at once.
+
+use std::str::FromStr;
+
+use super::Case;
+use crate::api::{Error, Result};
+
+// A command takes these options by flattening this type.
+#[derive(Clone, Debug, clap::Args)]
+pub struct Selection {
+    /// Run this many cases at once. They still share the app's server
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=64))]
+    pub workers: u8,
+    /// Run only the I-th of N equal shares of the cases, such as 2/3
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
+    /// Run only the cases whose name has this text, in capitals or not
+    #[arg(long, value_name = "TEXT")]
+    pub grep: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Shard {
+    /// From 1.
+    number: usize,
+    count: usize,
+}
+
+impl Default for Selection {
+    fn default() -> Self {
+        Self { workers: 1, shard: None, grep: None }
+    }
+}
+
+impl Selection {
+    /// Fails if `grep` leaves nothing to run, or if a selected case lacks a variable. A shard may be empty.
+    pub fn indices(&self, cases: &[Case]) -> Result<Vec<usize>> {
+        let mut selected: Vec<_> = (0..cases.len()).collect();
+        if let Some(text) = &self.grep {
+            let wanted = text.to_lowercase();
+            selected.retain(|index| cases[*index].name.to_lowercase().contains(&wanted));
+            if selected.iter().all(|index| cases[*index].steps.is_empty()) {
+                let message = format!("No case that makes a call has \"{text}\" in its name. Change --grep.");
+                return Err(Error::bad_input(message));
+            }
+        }
+        if let Some(Shard { number, count }) = self.shard {
+            // Neighbours tend to take equally long, so they are dealt out in turn.
+            selected = selected.into_iter().skip(number - 1).step_by(count).collect();
+        }
+        let running = selected.iter().map(|index| &cases[*index]).filter(|case| !case.steps.is_empty());
+        running.filter_map(|case| case.variables.missing.clone()).next().map_or(Ok(selected), Err)
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers = text.split_once('/').and_then(|(i, n)| Some((i.parse().ok()?, n.parse().ok()?)));
+        let shard = numbers.map(|(number, count)| Self { number, count });
+        shard.filter(|it| (1..=it.count).contains(&it.number)).ok_or("write it like 2/3, from 1/3 to 3/3")
+    }
+}
