@@ -7,10 +7,11 @@ import { burst } from "./sections/burst.js";
 import { cli, mcp, start } from "./sections/calls.js";
 import { features } from "./sections/features.js";
 import { scale } from "./sections/scale.js";
+import { suites } from "./sections/suites.js";
 import { tabs } from "./sections/tabs.js";
 import { window } from "./sections/window.js";
 
-const SECTIONS = { mcp, start, cli, burst, tabs, features, window, scale };
+const SECTIONS = { mcp, start, cli, burst, tabs, suites, features, window, scale };
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
