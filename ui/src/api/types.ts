@@ -152,11 +152,23 @@ export type CallerKind = "user" | "agent" | "other";
 
 export type Cancel = { id: number, };
 
-export type CaseReport = { name: string, status: CaseStatus, durationMs: number, 
+export type CaseReport = { 
+/**
+ * Its place among all the cases, selected or not, from 0.
+ */
+index: number, name: string, 
+/**
+ * Where it starts.
+ */
+url: string, status: CaseStatus, durationMs: number, 
 /**
  * The calls that were tried, in order. A failure ends its case.
  */
 steps: Array<StepReport>, 
+/**
+ * What failed it apart from its calls: a page that did not open, or the page's uncaught errors.
+ */
+failure: string | null, 
 /**
  * What we stopped waiting for while its page loaded.
  */
@@ -426,6 +438,11 @@ export type GaveUp = { message: string,
 missingTools: Array<string>, };
 
 /**
+ * Lists a page's first uncaught errors and unhandled rejections, in all its loads, once it has run the tasks that are due.
+ */
+export type GetPageErrors = { page: string, };
+
+/**
  * Ways to repeat a logged call elsewhere.
  */
 export type GetSnippets = { id: number, };
@@ -555,6 +572,8 @@ gaveUp: GaveUp | null, };
 
 export type PageAction = "reveal" | "reload" | { "answerDialog": { accept: boolean, text: string | null, } } | "close";
 
+export type PageError = { message: string, source: SourceLine | null, };
+
 export type PageState = "loading" | "ready" | "notResponding" | "crashed";
 
 export type Pages = Record<symbol, never>;
@@ -620,11 +639,11 @@ input?: JsonValue | null, page?: string | null, timeoutMs?: number | null, skipV
 /**
  * The reply to each request, for TypeScript.
  */
-export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: Stopped, Quit: Array<string>, Open: Page, Demo: Page, Attach: Browser, Detach: Array<Browser>, Discover: Array<FoundBrowser>, Pages: Array<Page>, ActOnPage: null, Tools: Array<Tool>, Doctor: Array<Diagnosis>, Lint: Array<Finding>, CheckInput: InputCheck, Example: JsonValue, ReadSchema: Outline, Run: Call, Cancel: null, Replay: Call, FollowSettled: null, Rules: Array<Rule>, SetRule: Array<Rule>, Asks: Array<Call>, ExtendAsk: null, PreviewAnswer: AnswerEffect, AnswerAsk: number, DenyAll: number, Log: Array<Call>, Rows: Array<CallRow>, Show: Call, Count: number, PlanForget: ForgetPlan, Forget: number, Stats: Array<ToolStats>, Complete: Array<Completion>, Compare: Comparison, ReadContent: Array<ContentPart>, GetSnippets: Snippets, SavedInputs: Array<SavedInput>, SaveInput: null, Export: Exported, Import: Imported, };
+export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: Stopped, Quit: Array<string>, Open: Page, Demo: Page, Attach: Browser, Detach: Array<Browser>, Discover: Array<FoundBrowser>, Pages: Array<Page>, ActOnPage: null, GetPageErrors: Array<PageError>, Tools: Array<Tool>, Doctor: Array<Diagnosis>, Lint: Array<Finding>, CheckInput: InputCheck, Example: JsonValue, ReadSchema: Outline, Run: Call, Cancel: null, Replay: Call, FollowSettled: null, Rules: Array<Rule>, SetRule: Array<Rule>, Asks: Array<Call>, ExtendAsk: null, PreviewAnswer: AnswerEffect, AnswerAsk: number, DenyAll: number, Log: Array<Call>, Rows: Array<CallRow>, Show: Call, Count: number, PlanForget: ForgetPlan, Forget: number, Stats: Array<ToolStats>, Complete: Array<Completion>, Compare: Comparison, ReadContent: Array<ContentPart>, GetSnippets: Snippets, SavedInputs: Array<SavedInput>, SaveInput: null, Export: Exported, Import: Imported, };
 
 export type ReportFormat = "html" | "md" | "json" | "jsonl" | "csv" | "evals";
 
-export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "CheckInput": CheckInput } | { "Example": Example } | { "ReadSchema": ReadSchema } | { "Run": Run } | { "Cancel": Cancel } | { "Replay": Replay } | { "FollowSettled": FollowSettled } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "ExtendAsk": ExtendAsk } | { "PreviewAnswer": PreviewAnswer } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "PlanForget": PlanForget } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "ReadContent": ReadContent } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import };
+export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "GetPageErrors": GetPageErrors } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "CheckInput": CheckInput } | { "Example": Example } | { "ReadSchema": ReadSchema } | { "Run": Run } | { "Cancel": Cancel } | { "Replay": Replay } | { "FollowSettled": FollowSettled } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "ExtendAsk": ExtendAsk } | { "PreviewAnswer": PreviewAnswer } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "PlanForget": PlanForget } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "ReadContent": ReadContent } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import };
 
 /**
  * Counters that grow when something changes; a client refetches what moved.
@@ -752,7 +771,11 @@ failure: string | null,
 /**
  * From the expected `result` (old) to the output (new), if they differ.
  */
-diff: Array<DiffLine>, };
+diff: Array<DiffLine>, 
+/**
+ * None if no call could be made, or it never settled. It is in no log, so its id leads nowhere.
+ */
+call: Call | null, };
 
 /**
  * What a visitor gets, whose browser has no flag set.
@@ -782,9 +805,18 @@ lost: number,
 dropped: number, };
 
 /**
+ * The progress of a run. `index` is that of [`CaseReport`].
+ */
+export type SuiteEvent = { "kind": "caseStarted", index: number, } | { "kind": "stepSettled", index: number, step: StepReport, } | { "kind": "caseEnded", case: CaseReport, };
+
+/**
  * The outcome of running an `evals.json` suite against a page.
  */
-export type SuiteReport = { url: string, passed: number, failed: number, skipped: number, cases: Array<CaseReport>, };
+export type SuiteReport = { url: string, passed: number, failed: number, skipped: number, 
+/**
+ * In the order written.
+ */
+cases: Array<CaseReport>, };
 
 /**
  * Where a frame's `modelContext` comes from.
