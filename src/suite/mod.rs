@@ -49,7 +49,7 @@ pub async fn run_cases(
     let tell = |event| on_event.lock()(event);
     let selected = selection.indices(cases)?;
     let runs = selected.clone().into_iter().map(|index| case::run(app, index, &cases[index], &tell));
-    let mut runs = futures::stream::iter(runs).buffer_unordered(selection.workers.into());
+    let mut runs = futures::stream::iter(runs).buffer_unordered(selection.workers.unwrap_or(1).max(1).into());
 
     let (mut reports, mut early) = (Vec::new(), BTreeMap::new());
     while let Some(report) = runs.next().await.transpose()? {

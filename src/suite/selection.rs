@@ -6,11 +6,11 @@ use super::Case;
 use crate::api::{Error, Result};
 
 // A command takes these options by flattening this type.
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct Selection {
-    /// Run this many cases at once. They still share the app's server
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=64))]
-    pub workers: u8,
+    /// Run this many cases at once. They still share the app's server [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
+    pub workers: Option<u8>,
     /// Run only the I-th of N equal shares of the cases, such as 2/3
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Shard>,
@@ -24,12 +24,6 @@ pub struct Shard {
     /// From 1.
     number: usize,
     count: usize,
-}
-
-impl Default for Selection {
-    fn default() -> Self {
-        Self { workers: 1, shard: None, grep: None }
-    }
 }
 
 impl Selection {
