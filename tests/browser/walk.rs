@@ -16,7 +16,12 @@ const FRAME: &str = "<body><script>
     unregister: () => controllers.shift()?.abort(),
     form: () => document.body.insertAdjacentHTML('beforeend', `<form toolname=${unique()} tooldescription=d></form>`),
     navigate: () => void location.replace(location.href.replace(/localhost|127.0.0.1/, (host) => host === 'localhost' ? '127.0.0.1' : 'localhost')),
-    own: async () => (await document.modelContext.getTools()).filter((tool) => tool.window === window).map((tool) => tool.name),
+    async own() {
+      // With or without us, the browser now and then never answers a document. Only a new one has a list to give.
+      const stuck = setTimeout(() => location.reload(), 5000);
+      const tools = await document.modelContext.getTools().finally(() => clearTimeout(stuck));
+      return tools.filter((tool) => tool.window === window).map((tool) => tool.name);
+    },
   };
   onmessage = async ({ data, ports }) => ports[0].postMessage(await orders[data]());
   const tell = (target, order) => new Promise((resolve) => {

@@ -88,12 +88,19 @@ fn a_sandboxed_srcdoc_frame_is_bound_in_our_browser_and_after_its_reload_in_anot
     );
     stage.rule(&stage.site.origin(), "deny");
     let tab = stage.open("/", &page);
+    let (person, mut reloaded) = (Person::at(&stage.inspector), Vec::new());
+    let mut follow_advice = || {
+        let mut tool = stage.tool("boxed");
+        if tool["ungated"].to_string().contains("Reload this frame alone") && !reloaded.contains(&tool["document"]) {
+            reloaded.push(tool["document"].take());
+            person.send(ActOnPage { page: tab.id.clone(), action: PageAction::Reload, tool: None }).unwrap();
+        }
+        tool["ungated"].take()
+    };
+    eventually(&mut follow_advice, json!(null));
+    // None if we won the race for the frame, and one more if we lost that for its page.
+    assert!(reloaded.len() <= 2, "{reloaded:?}");
     let mut frame = stage.chromium.cdp().attach(stage.tool("boxed")["frame"].as_str().unwrap());
-    // Once in a while we win the race, and then there is nothing to mend.
-    if !stage.tool("boxed")["ungated"].is_null() {
-        Person::at(&stage.inspector).send(ActOnPage { page: tab.id, action: PageAction::Reload, tool: None }).unwrap();
-    }
-    eventually(|| stage.tool("boxed")["ungated"].clone(), json!(null));
     assert_eq!(frame.call("boxed", json!({}))["status"], "Error");
 
     stage.inspector.json(&["detach"]);

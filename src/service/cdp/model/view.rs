@@ -140,7 +140,8 @@ impl Frame {
 
     /// The browser cannot pause a sandboxed `srcdoc` frame for us: it gets a process of its own, and makes no request.
     pub fn started_unpaused(&self) -> bool {
-        self.is_late() && self.url == "about:srcdoc" && self.context.as_ref().is_some_and(|it| it.origin == "://")
+        let may_be_late = self.facts().is_none_or(|facts| facts.late);
+        may_be_late && self.url == "about:srcdoc" && self.context.as_ref().is_some_and(|it| it.origin == "://")
     }
 
     pub fn ungated(&self, entry: &Entry) -> Option<Ungated> {
