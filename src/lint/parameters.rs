@@ -11,7 +11,7 @@ use crate::schema::{Fault, Shape, Validator, pointer, within};
 use crate::text::{clip, intended_word};
 
 const MAX_DESCRIPTION_CHARS: usize = 150;
-const UNCONVERTED: &str = "This is a schema library's own object, in which an agent finds no JSON Schema.";
+pub const UNCONVERTED: &str = "This is a schema library's own object, in which an agent finds no JSON Schema.";
 #[rustfmt::skip]
 const KEYWORDS: &[&str] = &[
     "$anchor", "$comment", "$defs", "$id", "$ref", "$schema", "additionalItems", "additionalProperties", "allOf",
@@ -71,7 +71,7 @@ fn not_an_object(schema: &Value) -> Option<String> {
 }
 
 /// Recognises what JSON makes of a schema object of Zod 4, Zod 3 or Valibot.
-fn is_library_object(schema: &Value) -> bool {
+pub fn is_library_object(schema: &Value) -> bool {
     let is_zod = schema["def"]["type"].is_string() && schema.get("type").is_none_or(|it| *it == schema["def"]["type"]);
     is_zod || schema["_def"]["typeName"].is_string() || schema["kind"] == "schema" && schema["expects"].is_string()
 }

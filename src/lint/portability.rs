@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::Notes;
 use super::catalog::*;
 use super::definition::is_valid_name;
+use super::parameters::{UNCONVERTED, is_library_object};
 use super::walk::{Node, nodes};
 use crate::json;
 use crate::schema::{Validator, within};
@@ -20,7 +21,8 @@ const NOMAD_SCHEMA_BYTES: usize = 16 << 10;
 ///
 /// A null schema passes: it is offered as an object with no properties.
 pub fn breaks_mcp_clients(schema: &Value) -> Option<String> {
-    let parts = || nodes(schema, "").iter().find_map(bad_part);
+    let unconverted = |node: &Node| is_library_object(node.schema).then(|| UNCONVERTED.into());
+    let parts = || nodes(schema, "").iter().find_map(|node| unconverted(node).or_else(|| bad_part(node)));
     let checked = || Validator::new(schema).and_then(|_| within(json::size(schema), parts));
     bad_root(schema).or_else(|| checked().unwrap_or_else(|fault| Some(fault.to_string())))
 }

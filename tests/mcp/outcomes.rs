@@ -132,6 +132,7 @@ fn a_schema_that_would_break_a_client_is_reached_only_through_call_page_tool() {
         "space": { "first name": {} },
         "long": { "x".repeat(65): {} },
         "old_bound": { "n": { "type": "number", "minimum": 0, "exclusiveMinimum": true } },
+        "raw_zod": { "q": { "def": { "type": "string" }, "type": "string" } },
         "old_tuple": { "pair": { "type": "array", "items": [{}, {}] } },
     });
     let offer = "tool(name, () => name, { inputSchema: { type: 'object', properties } })";
