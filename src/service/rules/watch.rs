@@ -1,5 +1,6 @@
 //! Hears from the system that a file has changed, so that an idle service need not wake to look.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -44,7 +45,7 @@ fn watch(files: Vec<PathBuf>, touched: Arc<Notify>) -> notify::Result<Recommende
         EventKindMask::CORE
     };
     let mut watcher = RecommendedWatcher::new(listen, Config::default().with_event_kinds(kinds))?;
-    for folder in files.iter().filter_map(|file| file.parent()) {
+    for folder in files.iter().filter_map(|file| file.parent()).collect::<HashSet<_>>() {
         watcher.watch(folder, RecursiveMode::NonRecursive)?;
     }
     Ok(watcher)
