@@ -153,10 +153,6 @@ fn each_late_outcome_lands_on_its_own_call() {
     let next = Outcome::of(next).json();
     assert_eq!([&next["output"], &next["conversion"]], [&json!("fine"), &json!(null)]);
 
-    // It gives tools no signal, so nothing in the page learns which call was canceled.
-    if stage.chromium.is_150() {
-        return assert_eq!(stage.inspector.list(&["log"])[0]["afterCancel"], "mayBeRunning");
-    }
     let late = || {
         stage
             .inspector
@@ -168,8 +164,46 @@ fn each_late_outcome_lands_on_its_own_call() {
     eventually::<Value, _>(late, json!([["returned", "undefined"], ["failed", null], ["returned", { "order": 7 }]]));
     assert!(stage.inspector.list(&["log"])[1]["error"]["message"].as_str().unwrap().ends_with("Error: no stock"));
 
+    // It gives tools no signal to obey.
+    if stage.chromium.is_150() {
+        return;
+    }
     let invocation = tab.invoke("obedient", json!({}));
     eventually(|| stage.last_call()["tool"].take(), "obedient");
     tab.send("WebMCP.cancelInvocation", json!({ "invocationId": invocation }));
     eventually(|| stage.last_call()["afterCancel"].take(), "failed");
+}
+
+#[test]
+fn a_forms_late_answer_is_recorded_whoever_called_it() {
+    let stage = Stage::attached();
+    let answer = "event.respondWith(new Promise((resolve, reject) => runs.push({ resolve, reject })))";
+    let page = format!(
+        "<form toolname=buy tooldescription=d toolautosubmit onsubmit='event.preventDefault(); {answer}'>
+        <button>Buy</button></form><script>window.runs = []</script>"
+    );
+    let (mut tab, person) = (stage.open("/", &page), Person::at(&stage.inspector));
+    stage.tool("buy");
+    for started in 1..=2 {
+        let call = stage.inspector.spawn(&["call", "buy", "--json"]);
+        tab.wait(&format!("runs.length === {started}"));
+        person.send(webmcp::api::Cancel { id: stage.last_call()["id"].as_i64().unwrap() }).unwrap();
+        assert_eq!(Outcome::of(call).json()["afterCancel"], "mayBeRunning");
+        // It cannot cancel a form that has been submitted, and drops that call when the next one comes.
+        if stage.chromium.is_150() {
+            tab.eval(&format!("runs.at(-1).resolve({started})"));
+        }
+    }
+    tab.eval("runs.forEach((run, at) => run.resolve(at + 1))");
+    let late = |call: Value| json!([call["afterCancel"], call["output"]]);
+    let log = || stage.inspector.list(&["log"]).into_iter().map(late).collect();
+    eventually::<Value, _>(log, json!([["returned", 1], ["returned", 2]]));
+
+    if !stage.chromium.is_150() {
+        let invocation = tab.invoke("buy", json!({}));
+        tab.wait("runs.length === 3");
+        tab.send("WebMCP.cancelInvocation", json!({ "invocationId": invocation }));
+        tab.eval("runs[2].reject(new Error('no stock'))");
+        eventually(|| stage.last_call()["afterCancel"].take(), "failed");
+    }
 }

@@ -46,6 +46,8 @@ pub enum Notice {
     Aborted {
         document: String,
         run: u64,
+        /// The name of a form, for which this comes just after.
+        form: Option<String>,
     },
     /// The true end of such a run.
     EndedLate {

@@ -12,6 +12,8 @@ const MAX_ABANDONED: usize = 2_000;
 
 pub struct Abandoned {
     document: String,
+    /// The tool's name, if it is a form.
+    form: Option<String>,
     invocation: Option<Invocation>,
     /// It has been neither canceled in its page nor withheld.
     cancel_when_started: bool,
@@ -61,7 +63,8 @@ impl Model {
     pub(super) fn abandon(&mut self, id: CallId, cancel_when_started: bool, run: Option<u64>) -> Option<()> {
         let entry = self.calls.get_mut(&id)?;
         let (document, invocation) = (entry.at.place.document.clone(), entry.invocation.take());
-        self.abandoned.insert(id, Abandoned { document, invocation, cancel_when_started, run });
+        let form = entry.is_form().then(|| entry.call.tool.clone());
+        self.abandoned.insert(id, Abandoned { document, form, invocation, cancel_when_started, run });
         if self.abandoned.len() > MAX_ABANDONED {
             self.forget_abandoned(*self.abandoned.keys().next()?);
         }
@@ -102,9 +105,17 @@ impl Model {
         let run = prelude.and_then(|prelude| prelude.aborted_run(&abandoned.document));
         match outcome {
             Outcome::Canceled(_) if run.is_some() => abandoned.run = run,
+            Outcome::Canceled(_) if abandoned.form.is_some() => {}
             _ => _ = self.forget_abandoned(id),
         }
         self.effects.push(Effect::Amend(id, LateNews::of(outcome)));
+        Some(())
+    }
+
+    /// This comes after the browser's answer. The browser keeps one call a form, so it is about the latest.
+    pub(super) fn form_aborted(&mut self, document: &str, form: &str, run: u64) -> Option<()> {
+        let mut latest_first = self.abandoned.values_mut().rev();
+        latest_first.find(|it| it.document == document && it.form.as_deref() == Some(form))?.run.get_or_insert(run);
         Some(())
     }
 

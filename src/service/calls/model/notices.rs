@@ -63,7 +63,8 @@ impl Model {
             Notice::Returned { document, tool, kind } => {
                 self.prelude = kind.map(|kind| Prelude::Returned { document, tool, kind })
             }
-            Notice::Aborted { document, run } => self.prelude = Some(Prelude::Aborted { document, run }),
+            Notice::Aborted { document, run, form: Some(form) } => self.form_aborted(&document, &form, run)?,
+            Notice::Aborted { document, run, form: None } => self.prelude = Some(Prelude::Aborted { document, run }),
             Notice::Responded { invocation, outcome } => {
                 let prelude = self.prelude.take();
                 match *self.by_invocation.get(&invocation)? {

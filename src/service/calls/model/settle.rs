@@ -47,8 +47,9 @@ impl Model {
                 self.settle_canceled(id, AfterCancel::NeverStarted, &message)
             }
             Outcome::Canceled(message) => {
-                if let Some(run) = prelude.and_then(|prelude| prelude.aborted_run(&entry.at.place.document)) {
-                    self.abandon(id, false, Some(run));
+                let run = prelude.and_then(|prelude| prelude.aborted_run(&entry.at.place.document));
+                if run.is_some() || entry.is_form() {
+                    self.abandon(id, false, run);
                 }
                 self.settle_canceled(id, AfterCancel::MayBeRunning, &message)
             }

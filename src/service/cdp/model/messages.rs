@@ -83,8 +83,8 @@ impl Model {
                 self.notify(Notice::Returned { document: document_id, tool, kind });
                 return None;
             }
-            Message::Aborted { run } => {
-                self.notify(Notice::Aborted { document: document_id, run });
+            Message::Aborted { run, form } => {
+                self.notify(Notice::Aborted { document: document_id, run, form });
                 return None;
             }
             Message::EndedLate { run, output, error } => {

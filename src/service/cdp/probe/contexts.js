@@ -9,9 +9,10 @@ import { guard } from "./gate.js";
 import { ignore, intercept, observe, onOutcome } from "./hooks.js";
 import { describeTool, keepListing, listed, relist } from "./listing.js";
 import { watchRegistrations } from "./registration.js";
+import { watchResult } from "./results.js";
 import { eitherEncoding } from "./running.js";
 import { beginCall, continueCall, runTracked } from "./tracking.js";
-import { textOf, watchResult } from "./values.js";
+import { textOf } from "./values.js";
 
 /**
  * Gets the browser's own `modelContext`, whatever the page has put in front of it.

@@ -9,10 +9,10 @@ import { rememberedState, watchFields } from "./fields.js";
 import { beginFill, endAsCall, fill, heldForms, isBeingCalled, isFocusEvent, ownEvents } from "./fill.js";
 import { stopSubmission, submitsItself, writtenBy } from "./fill.js";
 import { isAnyClosed, isClosed } from "./gate.js";
-import { ignore, intercept, observe, onOutcome, wrap } from "./hooks.js";
+import { ignore, intercept, onOutcome, wrap } from "./hooks.js";
 import { isPremature, stopPrematureSubmission } from "./replay.js";
+import { onToolCancel, watchAnswer } from "./results.js";
 import { addRoot, rootsAround, toolForms, toolOf, visitOpenRoots } from "./roots.js";
-import { describeError } from "./values.js";
 
 const VALUE_EVENTS = ["input", "change", "submit"];
 const OTHER_EVENTS = ["click", "invalid", "reset", "blur", "focus", "focusin", "focusout"];
@@ -39,23 +39,22 @@ const failingSafely =
 
 const formListener = failingSafely(onFormEvent);
 const activationListener = failingSafely(onActivated);
+const cancelListener = failingSafely(onToolCancel);
 
 export const guardForms = failingSafely((/** @type {() => EventTarget} */ native) => {
   modelContext = native;
   listen(window);
-  // The browser reports only that the answer was rejected, and not with what.
+  listenForCalls(window);
   intercept(dataOf(window, "SubmitEvent")?.prototype, "respondWith", (respondWith, self, args) => {
-    /** @type {Parameters<typeof observe>[1]} */
-    const report = (failed, error) => failed && send("formRejected", describeError(error));
-    const isAnswer = args.length > 0 && attempt(() => self.agentInvoked);
-    return apply(respondWith, self, isAnswer ? withFirst(args, observe(() => args[0], report)) : args);
+    const tool = args.length > 0 && attempt(() => self.agentInvoked && `${toolOf(self.target)}`);
+    return apply(respondWith, self, tool ? withFirst(args, watchAnswer(tool, args[0])) : args);
   });
   // Its listeners run in the order that they were added, so ours is added when the page first reaches for it.
   const get = descriptorOf(DOCUMENT, "modelContext")?.get;
   /** @type {import("./hooks.js").Around} */
   const getAndListen = (original, self, args) => {
     const context = apply(original, self, args);
-    if (self === document) attempt(() => listenFirst(context, "toolactivated", activationListener));
+    if (self === document) attempt(() => listenForCalls(context));
     return context;
   };
   if (get) define(DOCUMENT, "modelContext", { get: wrap(get, getAndListen) });
@@ -119,7 +118,13 @@ function listen(target) {
 }
 
 function listenForActivation() {
-  each([window, modelContext?.()], (target) => target && listenFirst(target, "toolactivated", activationListener));
+  each([window, modelContext?.()], (target) => target && listenForCalls(target));
+}
+
+/** @param {EventTarget} target Chromium 150 fires these at the window, and later versions at `modelContext`. */
+function listenForCalls(target) {
+  listenFirst(target, "toolactivated", activationListener);
+  listenFirst(target, "toolcancel", cancelListener);
 }
 
 /**

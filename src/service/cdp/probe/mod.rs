@@ -12,12 +12,13 @@ use crate::service::gate::Gate;
 /// The address of the probe in stack traces.
 pub const URL: &str = "webmcp-inspector://probe";
 
-const MODULES: [&str; 18] = [
+const MODULES: [&str; 19] = [
     include_str!("builtins.js"),
     include_str!("collections.js"),
     include_str!("channel.js"),
     include_str!("hooks.js"),
     include_str!("values.js"),
+    include_str!("results.js"),
     include_str!("gate.js"),
     include_str!("registration.js"),
     include_str!("tracking.js"),
@@ -170,9 +171,10 @@ pub enum Message {
         tool: String,
         kind: Option<Returned>,
     },
-    /// The signal of a running tool has fired.
+    /// The call of a running tool has been canceled.
     Aborted {
         run: u64,
+        form: Option<String>,
     },
     EndedLate {
         run: u64,

@@ -87,7 +87,7 @@ fn late_results_reach_their_own_calls_in_any_order() {
     let ids = [rig.running(), rig.running()];
     rig.pass(31.0);
     for id in ids {
-        rig.notice(Notice::Aborted { document: DOCUMENT.into(), run: 10 + id as u64 });
+        rig.notice(Notice::Aborted { document: DOCUMENT.into(), run: 10 + id as u64, form: None });
         rig.respond(id, Outcome::Canceled(String::new()));
         assert_eq!(rig.end(id), (Status::Canceled, Some(MayBeRunning)));
     }
