@@ -3,6 +3,7 @@ import { cpus, loadavg, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { Browser } from "./rig/browser.js";
 import { scoped } from "./rig/scope.js";
+import { baseline } from "./sections/baseline.js";
 import { burst } from "./sections/burst.js";
 import { cli, mcp, start } from "./sections/calls.js";
 import { features } from "./sections/features.js";
@@ -11,15 +12,20 @@ import { suites } from "./sections/suites.js";
 import { tabs } from "./sections/tabs.js";
 import { window } from "./sections/window.js";
 
-const SECTIONS = { mcp, start, cli, burst, tabs, suites, features, window, scale };
+const SECTIONS = { mcp, start, cli, burst, tabs, suites, features, window, scale, baseline };
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
-  options: { rounds: { type: "string", default: "5" }, calls: { type: "string", default: "1000000" } },
+  options: {
+    rounds: { type: "string", default: "5" },
+    calls: { type: "string", default: "1000000" },
+    against: { type: "string" },
+  },
 });
-const settings = { rounds: Number(values.rounds), calls: Number(values.calls) };
+const settings = { rounds: Number(values.rounds), calls: Number(values.calls), against: values.against };
 if (!positionals.every((name) => Object.hasOwn(SECTIONS, name)) || !(settings.rounds >= 1 && settings.calls >= 1e4)) {
-  console.error(`Usage: scripts/bench [--rounds 1...] [--calls 10000...] [${Object.keys(SECTIONS).join(" | ")}]...`);
+  const options = "[--rounds 1...] [--calls 10000...] [--against WEBMCP]";
+  console.error(`Usage: scripts/bench ${options} [${Object.keys(SECTIONS).join(" | ")}]...`);
   process.exit(2);
 }
 

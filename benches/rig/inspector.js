@@ -9,7 +9,8 @@ export const BINARY = resolve(process.env.WEBMCP_BIN);
 
 /** Our own product, with a data folder of its own. */
 export class Inspector {
-  constructor() {
+  constructor(binary = BINARY) {
+    this.binary = binary;
     this.folder = temporaryFolder();
     const { PATH, WEBMCP_BROWSER } = process.env;
     this.env = { PATH, WEBMCP_BROWSER, HOME: this.folder, WEBMCP_HOME: join(this.folder, "data") };
@@ -17,15 +18,15 @@ export class Inspector {
   }
 
   /** Attached, with an Allow rule for the benchmark's site. Pages opened from now on are gated. */
-  static async attachedTo(browser) {
-    const inspector = new Inspector();
+  static async attachedTo(browser, binary) {
+    const inspector = new Inspector(binary);
     await inspector.run("rule", "set", browser.origin, "allow");
     await inspector.run("attach", browser.address);
     return inspector;
   }
 
   run(...args) {
-    return run(BINARY, args, this.env);
+    return run(this.binary, args, this.env);
   }
 
   async json(...args) {
@@ -41,7 +42,7 @@ export class Inspector {
   }
 
   mcpServer(...args) {
-    return { command: BINARY, args: ["mcp", ...args], env: this.env };
+    return { command: this.binary, args: ["mcp", ...args], env: this.env };
   }
 
   /** Starts the service and talks to it as the window does, where a process's start would hide a query's cost. */

@@ -15,10 +15,10 @@ import { compare, cpuTable, headOfComparisons, megabytes } from "../rig/table.js
 const MCP_CALLS = 1000;
 const CLI_CALLS = 20;
 
-const ourEcho = (input) => ({ name: "page_echo", arguments: input });
+export const ourEcho = (input) => ({ name: "page_echo", arguments: input });
 
 /** Times a call whose answer must hold a text that was never sent before. */
-function timeEcho(call, read = JSON.stringify) {
+export function timeEcho(call, read = JSON.stringify) {
   const text = randomUUID();
   const check = (answer) => assert(read(answer).includes(text), read(answer));
   return time(() => call({ text }), check);
