@@ -2,6 +2,7 @@
 
 pub mod api;
 pub mod app;
+pub mod check;
 pub mod cli;
 pub mod client;
 mod content;
@@ -16,6 +17,7 @@ pub mod lint;
 pub mod mcp;
 mod notes;
 pub mod origin;
+pub mod project;
 pub mod redact;
 pub mod report;
 pub mod schema;

@@ -133,12 +133,27 @@ pub struct Location {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum CheckEvent {
-    ServerStarting { command: String },
+    ServerStarting {
+        command: String,
+    },
     /// Something listens at its address already, and is used in its place.
-    ServerReused { url: String },
-    RouteStarted { name: String },
-    RouteEnded { route: RouteReport },
-    CaseStarted { id: CaseId },
-    StepSettled { id: CaseId, step: Box<StepReport> },
-    CaseEnded { case: Box<CheckCase> },
+    ServerReused {
+        url: String,
+    },
+    RouteStarted {
+        name: String,
+    },
+    RouteEnded {
+        route: RouteReport,
+    },
+    CaseStarted {
+        id: CaseId,
+    },
+    StepSettled {
+        id: CaseId,
+        step: Box<StepReport>,
+    },
+    CaseEnded {
+        case: Box<CheckCase>,
+    },
 }

@@ -11,3 +11,10 @@ pub struct ContractChange {
     pub place: String,
     pub message: String,
 }
+
+impl ContractChange {
+    /// What follows the tool's name.
+    pub fn sentence(&self) -> String {
+        format!("{} {}", self.place, self.message).trim_start().into()
+    }
+}

@@ -2,6 +2,7 @@
 
 mod browser;
 mod call;
+mod check;
 mod content;
 mod contract;
 mod diagnosis;
@@ -24,6 +25,7 @@ pub mod wire;
 
 pub use browser::*;
 pub use call::*;
+pub use check::*;
 pub use content::*;
 pub use contract::*;
 pub use diagnosis::*;

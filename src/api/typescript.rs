@@ -28,6 +28,9 @@ fn the_windows_types_are_current() {
     declarations.visit::<super::Error>();
     declarations.visit::<super::SuiteReport>();
     declarations.visit::<super::SuiteEvent>();
+    declarations.visit::<super::ProjectOutline>();
+    declarations.visit::<super::CheckReport>();
+    declarations.visit::<super::CheckEvent>();
     declarations.visit::<super::ContractChange>();
 
     let body = declarations.by_name.into_values().collect::<Vec<_>>().join("\n");

@@ -41,13 +41,19 @@ impl Snapshot {
             .collect();
 
         let failure = match (update, &self.tools) {
-            (true, _) if !is_complete => Some(format!("{} was not written, since a route did not load fully.", self.name)),
+            (true, _) if !is_complete => {
+                Some(format!("{} was not written, since a route did not load fully.", self.name))
+            }
             (true, _) => self.write(&tools).err().map(|error| error.message),
             (false, None) => Some(format!("There is no {} yet. Write it with {UPDATE}, and commit it.", self.name)),
             (false, Some(_)) => None,
         };
         let updated = update && failure.is_none();
-        let judged = |(location, change): (_, ContractChange)| CheckChange { fails: change.breaking && !updated, change, location };
+        let judged = |(location, change): (_, ContractChange)| CheckChange {
+            fails: change.breaking && !updated,
+            change,
+            location,
+        };
         (SnapshotReport { file: self.name.clone(), updated, failure }, changes.into_iter().map(judged).collect())
     }
 
@@ -83,7 +89,9 @@ fn compare(old: &[Definition], new: &[Definition], visits: &[Visit]) -> Vec<Cont
         let routes = visits.iter().filter(|visit| contract::of(&visit.tools).contains(variant));
         let routes = routes.map(|visit| visit.report.name.as_str()).collect::<Vec<_>>().join(", ");
         let unseen = closest.into_iter().flatten().filter(|change| !common.contains(change));
-        changes.extend(unseen.map(|change| ContractChange { message: format!("{} on {routes}", change.message), ..change }));
+        changes.extend(
+            unseen.map(|change| ContractChange { message: format!("{} on {routes}", change.message), ..change }),
+        );
     }
     changes.sort_by_key(|change| !change.breaking);
     changes.dedup();

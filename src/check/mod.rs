@@ -14,8 +14,8 @@ use std::time::Instant;
 use futures::{StreamExt, TryStreamExt};
 use parking_lot::Mutex;
 
-pub use self::plan::outline;
 use self::plan::Plan;
+pub use self::plan::outline;
 use self::sources::Sources;
 pub use self::watch::Watch;
 use crate::api::*;
@@ -74,7 +74,12 @@ impl<F: FnMut(CheckEvent)> Listener<F> {
 
 impl Checker {
     /// As [`run`].
-    pub async fn run(&mut self, project: &Project, options: &Options, on_event: impl FnMut(CheckEvent)) -> Result<CheckReport> {
+    pub async fn run(
+        &mut self,
+        project: &Project,
+        options: &Options,
+        on_event: impl FnMut(CheckEvent),
+    ) -> Result<CheckReport> {
         let (started, plan) = (Instant::now(), Plan::read(project, options)?);
         let mut secrets = SuiteSecrets::new(&plan.cases, &options.target.url);
         secrets.learn_texts(&project.secrets());
@@ -111,10 +116,14 @@ impl Checker {
         }
     }
 
-    async fn check(&mut self, plan: &Plan<'_>, listener: &Listener<impl FnMut(CheckEvent)>, report: &mut CheckReport) -> Result<()> {
+    async fn check(
+        &mut self,
+        plan: &Plan<'_>,
+        listener: &Listener<impl FnMut(CheckEvent)>,
+        report: &mut CheckReport,
+    ) -> Result<()> {
         // This comes first, as it refuses a bad session file without the wait for a server.
         let app = self.app.insert(App::start(plan.options.target.clone()).await?);
-        listener.secrets.lock().learn_texts(app.secrets());
         serve(&mut self.server, plan.server.as_ref(), listener).await?;
         if plan.options.only.is_none() {
             check_routes(app, plan, listener, report).await?;
@@ -132,7 +141,11 @@ impl Checker {
 }
 
 /// Leaves `ours` with a server that is ready, or with none.
-async fn serve(ours: &mut Option<Server>, wanted: Option<&ServerCommand>, listener: &Listener<impl FnMut(CheckEvent)>) -> Result<()> {
+async fn serve(
+    ours: &mut Option<Server>,
+    wanted: Option<&ServerCommand>,
+    listener: &Listener<impl FnMut(CheckEvent)>,
+) -> Result<()> {
     if let Some(stale) = ours.take_if(|server| !wanted.is_some_and(|wanted| server.is_serving(wanted))) {
         stale.stop().await;
     }
@@ -149,14 +162,19 @@ async fn serve(ours: &mut Option<Server>, wanted: Option<&ServerCommand>, listen
     ready
 }
 
-async fn check_routes(app: &App, plan: &Plan<'_>, listener: &Listener<impl FnMut(CheckEvent)>, report: &mut CheckReport) -> Result<()> {
+async fn check_routes(
+    app: &App,
+    plan: &Plan<'_>,
+    listener: &Listener<impl FnMut(CheckEvent)>,
+    report: &mut CheckReport,
+) -> Result<()> {
     let visit = async |at: usize| {
         let (route, blank) = &plan.routes[at];
         listener.tell(CheckEvent::RouteStarted { name: blank.name.clone() });
         routes::visit(app, route, blank.clone(), &plan.lint).await
     };
     let visits: Vec<_> = (0..plan.routes.len()).map(|at| visit(at)).collect();
-    let mut pending = futures::stream::iter(visits).buffered(plan.selection.workers().into());
+    let mut pending = futures::stream::iter(visits).buffered(plan.selection.workers());
     let mut visits = Vec::new();
     while let Some(visit) = pending.try_next().await? {
         listener.tell(CheckEvent::RouteEnded { route: visit.report.clone() });
@@ -173,7 +191,12 @@ async fn check_routes(app: &App, plan: &Plan<'_>, listener: &Listener<impl FnMut
     Ok(())
 }
 
-async fn run_cases(app: &App, plan: &Plan<'_>, listener: &Listener<impl FnMut(CheckEvent)>, report: &mut CheckReport) -> Result<()> {
+async fn run_cases(
+    app: &App,
+    plan: &Plan<'_>,
+    listener: &Listener<impl FnMut(CheckEvent)>,
+    report: &mut CheckReport,
+) -> Result<()> {
     let on_event = |mut event: SuiteEvent| {
         listener.secrets.lock().redact_event(&mut event);
         listener.tell(match event {

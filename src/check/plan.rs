@@ -48,8 +48,18 @@ impl<'a> Plan<'a> {
     /// Adds where the case is.
     pub fn place(&self, case: CaseReport) -> CheckCase {
         let id = self.ids[case.index].clone();
-        let read = || json::read_text(&self.project.folder().join(&id.suite), suite::MAX_BYTES).map(|text| json::item_lines(&text));
-        let line = || self.lines.lock().entry(id.suite.clone()).or_insert_with(|| read().unwrap_or_default()).get(id.index).copied();
+        let read = || {
+            json::read_text(&self.project.folder().join(&id.suite), suite::MAX_BYTES)
+                .map(|text| json::item_lines(&text))
+        };
+        let line = || {
+            self.lines
+                .lock()
+                .entry(id.suite.clone())
+                .or_insert_with(|| read().unwrap_or_default())
+                .get(id.index)
+                .copied()
+        };
         let line = (case.status == CaseStatus::Failed).then(line).flatten();
         CheckCase { location: line.map(|line| Location { file: id.suite.clone(), line }), id, case }
     }
@@ -85,7 +95,8 @@ fn routes(project: &Project, target: &Target) -> Result<Vec<(Route, RouteReport)
         let url = target.url_of(&route)?;
         let name = url.strip_prefix(&origin).filter(|path| path.starts_with('/')).unwrap_or(&url);
         let name = percent_encoding::percent_decode_str(name).decode_utf8_lossy().into_owned();
-        let location = project.location(&if route == Route::default() { "/url".into() } else { format!("/routes/{at}") });
+        let location =
+            project.location(&if route == Route::default() { "/url".into() } else { format!("/routes/{at}") });
         Ok((route, RouteReport { name, url, location: Some(location), ..RouteReport::default() }))
     });
     routes.collect()

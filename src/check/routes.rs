@@ -70,19 +70,24 @@ fn causes<'a>(frame: &'a Diagnosis, frames: &[Diagnosis]) -> impl Iterator<Item 
     let is_the_apps = frames.iter().any(|main| main.frame == main.page && main.origin == frame.origin);
     let has_tools = frames.iter().any(|frame| frame.tool_count > 0);
     let is_ours = move |cause: &&Cause| match cause.kind {
-        kind if crate::lint::rule_of(kind).is_some() => false,
+        kind if crate::lint::passes_on(kind) => false,
         CauseKind::NothingRegistered => is_main && !has_tools,
         _ => true,
     };
     frame.causes.iter().filter(is_ours).map(move |cause| {
         // An embedded video or payment form has no tools, and is not meant to.
         let gravest = if is_the_apps || frame.tool_count > 0 { Severity::Error } else { Severity::Info };
-        let subject = if is_main { String::new() } else { format!("In the frame {}: ", crate::redact::address(&frame.url)) };
+        let subject =
+            if is_main { String::new() } else { format!("In the frame {}: ", crate::redact::address(&frame.url)) };
         let source = cause.source.as_ref().map(|source| format!(" ({}:{})", source.url, source.line));
         Finding {
             rule: words(&name_of(cause.kind)).join("-"),
             // A route with no tools may be showing a login.
-            severity: if cause.kind == CauseKind::NothingRegistered { Severity::Warning } else { cause.severity.max(gravest) },
+            severity: if cause.kind == CauseKind::NothingRegistered {
+                Severity::Warning
+            } else {
+                cause.severity.max(gravest)
+            },
             tool: cause.tool.clone(),
             origin: Some(frame.origin.clone()),
             page: None,

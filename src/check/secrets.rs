@@ -15,7 +15,8 @@ pub fn redact_event(redactor: &Redactor, event: &mut CheckEvent) {
 }
 
 pub fn redact_report(redactor: &mut Redactor, report: &mut CheckReport) {
-    let CheckReport { url, error, routes, findings, snapshot, changes, cases, untested, passed: _, duration_ms: _ } = report;
+    let CheckReport { url, error, routes, findings, snapshot, changes, cases, untested, passed: _, duration_ms: _ } =
+        report;
     redact(redactor, [url].into_iter().chain(error).chain(untested).chain(routes.iter_mut().flat_map(route_texts)));
     redact(redactor, snapshot.iter_mut().flat_map(|snapshot| &mut snapshot.failure));
     for CheckFinding { finding, routes, location: _, fails: _ } in findings {

@@ -41,7 +41,8 @@ impl<'a> Sources<'a> {
 }
 
 fn names(project: &Project) -> HashMap<String, Vec<Location>> {
-    let naming = Regex::new(r#"(?-u)(?:\bname["']?\s*:|(?i:toolname)\s*=)\s*["'`]([\w.-]+)["'`]"#).expect("it is valid");
+    let naming =
+        Regex::new(r#"(?-u)(?:\bname["']?\s*:|(?i:toolname)\s*=)\s*["'`]([\w.-]+)["'`]"#).expect("it is valid");
     let mut names = HashMap::<_, Vec<_>>::new();
     for entry in files::walk(project.folder()) {
         let is_test = [".test.", ".spec."].iter().any(|mark| entry.file_name().to_string_lossy().contains(mark));

@@ -45,7 +45,8 @@ impl Watch {
     /// source files and to the files that the project names count.
     pub fn next_change(&mut self) -> impl Future<Output = Result<PathBuf>> {
         let now = self.look();
-        let was_edited = |path: &&PathBuf| files::is_source(path) || [&now, &self.seen].iter().any(|it| it.named.contains(*path));
+        let was_edited =
+            |path: &&PathBuf| files::is_source(path) || [&now, &self.seen].iter().any(|it| it.named.contains(*path));
         let edited = now.changes(&self.seen).find(was_edited).cloned();
         self.seen = now;
         async move {
@@ -86,7 +87,8 @@ impl Watch {
 
     fn look(&self) -> State {
         let mut state = State { named: named_files(&self.project_file), ..State::default() };
-        let walked = files::walk(self.project_file.parent().expect("a file has a folder")).map(|entry| entry.into_path());
+        let walked =
+            files::walk(self.project_file.parent().expect("a file has a folder")).map(|entry| entry.into_path());
         for path in walked.chain(state.named.iter().cloned()).filter(|path| !self.outputs.contains(path)) {
             match path.metadata() {
                 Ok(found) if found.is_dir() => _ = state.folders.insert(path),

@@ -5,7 +5,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::terminal::{self, BOLD, CYAN, DIM, Output};
 use super::{
-    Exit, approve, browser, call, contract, dialog, doctor, lint, log, mcp, report, rule, status, suite, tools,
+    Exit, approve, browser, call, check, contract, dialog, doctor, init, lint, log, mcp, report, rule, status, suite,
+    tools,
 };
 use crate::api::Result;
 
@@ -59,6 +60,8 @@ pub enum Command {
     Doctor(doctor::DoctorArgs),
     Export(report::ExportArgs),
     Import(report::ImportArgs),
+    Init(init::InitArgs),
+    Check(check::CheckArgs),
     Snapshot(contract::SnapshotArgs),
     Diff(contract::DiffArgs),
     Lint(lint::LintArgs),
@@ -93,6 +96,8 @@ impl Command {
             Self::Doctor(args) => args.run(out).await,
             Self::Export(args) => args.run(out).await,
             Self::Import(args) => args.run(out).await,
+            Self::Init(args) => args.run(out),
+            Self::Check(args) => args.run(out).await,
             Self::Snapshot(args) => args.run(out).await,
             Self::Diff(args) => args.run(out).await,
             Self::Lint(args) => args.run(out).await,

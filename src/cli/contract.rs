@@ -73,10 +73,9 @@ impl DiffArgs {
     }
 }
 
-fn row(change: &ContractChange) -> [Text; 3] {
+pub fn row(change: &ContractChange) -> [Text; 3] {
     let (style, label) = if change.breaking { (RED.bold(), "breaking") } else { (DIM, "safe") };
-    let what = format!("{} {}", change.place, change.message);
-    [Text::new().styled(style, label), Text::new().bold(&change.tool), what.trim_start().into()]
+    [Text::new().styled(style, label), Text::new().bold(&change.tool), change.sentence().as_str().into()]
 }
 
 /// The file that an argument names, unless it names a page. A mistyped `tools.json` is never taken for a host.

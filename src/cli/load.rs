@@ -11,7 +11,7 @@ use crate::client::Client;
 /// A wait that takes longer than this is explained.
 pub const SILENCE: Duration = Duration::from_secs(3);
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct LoadArgs {
     /// With a URL: wait until the page has this tool, and fail if it never does. May be repeated
     #[arg(long, value_name = "TOOL")]

@@ -62,15 +62,22 @@ impl TestArgs {
 }
 
 pub fn case(case: &CaseReport) -> Text {
-    let (style, mark, note) = match case.status {
-        CaseStatus::Passed => (GREEN, "✓ ", view::duration(case.duration_ms)),
-        CaseStatus::Failed => (RED, "✗ ", view::duration(case.duration_ms)),
-        CaseStatus::Skipped => (DIM, "- ", "skipped: it expects no call".into()),
+    let note = match case.status {
+        CaseStatus::Skipped => "skipped: it expects no call".into(),
+        _ => view::duration(case.duration_ms),
     };
-    let heading = Text::new().styled(style, mark).plain(&case.name).dim(format!("  {note}")).line();
+    let heading = mark(case.status).plain(&case.name).dim(format!("  {note}")).line();
     let of_step = case.failed_step().map(|step| failed_step(case.steps.len(), step));
     let of_page = case.failure.as_ref().map(|failure| Text::new().lines(RED, failure));
     of_step.into_iter().chain(of_page).fold(heading, |text, details| text.then(details.indent(4)))
+}
+
+pub fn mark(status: CaseStatus) -> Text {
+    match status {
+        CaseStatus::Passed => Text::new().styled(GREEN, "✓ "),
+        CaseStatus::Failed => Text::new().styled(RED, "✗ "),
+        CaseStatus::Skipped => Text::new().styled(DIM, "- "),
+    }
 }
 
 fn failed_step(number: usize, StepReport { tool, input, failure, diff, .. }: &StepReport) -> Text {

@@ -7,7 +7,7 @@ use crate::api::{Definition, Error, Result, Tool, ToolKind};
 use crate::json;
 use crate::redact::Redactor;
 
-const MAX_BYTES: usize = 64 << 20;
+pub const MAX_BYTES: usize = 64 << 20;
 
 /// A tool as the file holds it: nothing that differs from one run to the next.
 #[derive(Serialize, Deserialize)]

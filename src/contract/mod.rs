@@ -9,5 +9,5 @@ mod tests;
 mod variants;
 
 pub use compare::compare;
-pub use file::{of, read, save, text};
+pub use file::{MAX_BYTES, of, read, save, text};
 pub use live::live;

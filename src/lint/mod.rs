@@ -15,6 +15,7 @@ mod walk;
 use indexmap::IndexMap;
 
 use self::catalog::{FAULTY_FORM, LintRule, UNDESCRIBED_PARAMETER};
+pub use self::page::passes_on;
 pub use self::portability::breaks_mcp_clients;
 pub use self::skip::{check_skip, is_skipped};
 use crate::api::{Diagnosis, Finding, Result, Sample, Severity, Tool};

@@ -92,15 +92,24 @@ fn stem(word: &str) -> &str {
     stems.find(|stem| stem.len() > 2).unwrap_or(word)
 }
 
+/// Whether lint reports this cause of the doctor's as a finding of its own.
+pub fn passes_on(kind: CauseKind) -> bool {
+    rule_of(kind).is_some()
+}
+
+fn rule_of(kind: CauseKind) -> Option<&'static LintRule> {
+    Some(match kind {
+        CauseKind::FaultyForm => FAULTY_FORM,
+        CauseKind::ControlledField => CONTROLLED_FIELD,
+        CauseKind::MisplacedSchema => MISPLACED_SCHEMA,
+        CauseKind::RejectedRegistration => REJECTED_REGISTRATION,
+        _ => return None,
+    })
+}
+
 pub fn from_browser(frame: &Diagnosis) -> impl Iterator<Item = Finding> {
     frame.causes.iter().filter_map(|cause| {
-        let rule = match cause.kind {
-            CauseKind::FaultyForm => FAULTY_FORM,
-            CauseKind::ControlledField => CONTROLLED_FIELD,
-            CauseKind::MisplacedSchema => MISPLACED_SCHEMA,
-            CauseKind::RejectedRegistration => REJECTED_REGISTRATION,
-            _ => return None,
-        };
+        let rule = rule_of(cause.kind)?;
         let source = cause.source.as_ref().map(|source| format!(" ({}:{})", source.url, source.line));
         Some(Finding {
             severity: cause.severity,

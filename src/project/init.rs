@@ -34,7 +34,9 @@ pub struct Created {
 pub fn init(folder: &Path, url: &str) -> Result<Created> {
     let url = crate::origin::address(url)?;
     if !url.username().is_empty() || url.password().is_some() {
-        return Err(Error::bad_input("A project file is made to be committed. Leave the user and password out of the URL, and add them under \"basicAuth\", with $env."));
+        return Err(Error::bad_input(
+            "A project file is made to be committed. Leave the user and password out of the URL, and add them under \"basicAuth\", with $env.",
+        ));
     }
     let page = url.to_file_path().ok().filter(|_| url.scheme() == "file");
     let page = page.as_ref().and_then(|page| page.strip_prefix(folder).ok()?.to_str());
@@ -45,9 +47,8 @@ pub fn init(folder: &Path, url: &str) -> Result<Created> {
     if url.has_host() {
         project["routes"] = json!([url[url::Position::BeforePath..]]);
     }
-    let holds_suites = |pattern: &&str| {
-        suites::matching(folder, pattern).is_ok_and(|files| files.iter().all(|file| is_suite(file)))
-    };
+    let holds_suites =
+        |pattern: &&str| suites::matching(folder, pattern).is_ok_and(|files| files.iter().all(|file| is_suite(file)));
     project["suites"] = SUITE_PATTERNS.into_iter().filter(holds_suites).collect();
     // `check --update` would replace a tools.json that serves another purpose.
     project["snapshot"] = json!(if folder.join("tools.json").exists() { "webmcp.tools.json" } else { "tools.json" });

@@ -63,12 +63,16 @@ impl Project {
             Ok(_) => return Err(project.refusal("", "must be an object, such as {\"url\": \"http://localhost:5173\"}")),
             Err(cause) => {
                 let advice = "Correct it: JSON has no comments, and no comma after a last item";
-                return Err(Error::bad_input(format!("{} is not JSON: {cause}. {advice}.", short_path(&project.file).display())));
+                return Err(Error::bad_input(format!(
+                    "{} is not JSON: {cause}. {advice}.",
+                    short_path(&project.file).display()
+                )));
             }
         };
         let losses = crate::schema::check_input(&CheckInput { schema: Value::Null, text: project.text.clone() });
         let problems = schema::problems(&project.value).into_iter().chain(losses.warnings);
-        let messages: Vec<_> = problems.map(|problem| project.refusal(&problem.path, problem.message).message).collect();
+        let messages: Vec<_> =
+            problems.map(|problem| project.refusal(&problem.path, problem.message).message).collect();
         if messages.is_empty() { Ok(project) } else { Err(Error::bad_input(messages.join("\n"))) }
     }
 
@@ -102,7 +106,9 @@ impl Project {
         Ok(Target {
             url: self.url()?,
             storage_state: config.storage_state.map(|path| join(self.folder(), &path)),
-            setup: setup.map(|it| SetupCall { tool: it.function_name, arguments: it.arguments.into(), url: it.url }).collect(),
+            setup: setup
+                .map(|it| SetupCall { tool: it.function_name, arguments: it.arguments.into(), url: it.url })
+                .collect(),
             headers: config.headers.into_iter().collect(),
             basic_auth: config.basic_auth.map(|it| BasicAuth { username: it.username, password: it.password }),
             insecure: config.insecure,

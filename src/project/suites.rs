@@ -39,7 +39,10 @@ pub fn matching(folder: &Path, pattern: &str) -> Result<Vec<PathBuf>, String> {
         }
     }
     if files.is_empty() {
-        return Err(format!("is \"{pattern}\", which matches no file in {}. Correct it, or remove it", folder.display()));
+        return Err(format!(
+            "is \"{pattern}\", which matches no file in {}. Correct it, or remove it",
+            folder.display()
+        ));
     }
     Ok(files)
 }

@@ -86,7 +86,10 @@ fn a_mistake_is_named_with_its_line_and_the_way_out() {
         (r#""sutes": []"#, r#":3: /sutes is an unknown key. Write "suites"."#),
         (r#""server": {"comand": "x"}"#, r#":3: /server/comand is an unknown key. Write "command"."#),
         (r#""server": {"command": "x", "port": 1}"#, "/server/port is an unknown key. The keys here are command, url"),
-        ("\"routes\": [\"/\",\n{\"path\": \"/a\", \"waitfor\": []}]", r#":4: /routes/1/waitfor is an unknown key. Write "waitFor""#),
+        (
+            "\"routes\": [\"/\",\n{\"path\": \"/a\", \"waitfor\": []}]",
+            r#":4: /routes/1/waitfor is an unknown key. Write "waitFor""#,
+        ),
         (r#""routes": [{"path": "/a", "waitFor": "x"}]"#, ":3: /routes/0/waitFor must be an array"),
         (r#""routes": ["http://"]"#, r#":3: /routes/0: "http://" is not a route"#),
         (r#""routes": []"#, ":3: /routes must have 1 or more items"),
@@ -96,11 +99,15 @@ fn a_mistake_is_named_with_its_line_and_the_way_out() {
         (r#""shard": "3/2""#, ":3: /shard is not a shard"),
         (r#""lint": {"skip": ["long-descripton"]}"#, ":3: /lint/skip/0: "),
         (r#""url": "localhost:2""#, ":3: /url is given more than once"),
-        (r#""headers": {"A": {"$env": "WEBMCP_NEVER_SET"}}"#, "/headers/A needs the environment variable WEBMCP_NEVER_SET"),
+        (
+            r#""headers": {"A": {"$env": "WEBMCP_NEVER_SET"}}"#,
+            "/headers/A needs the environment variable WEBMCP_NEVER_SET",
+        ),
         ("// A note", "is not JSON: key must be a string at line 3"),
     ];
     for (line, expected) in mistakes {
-        let error = read(&format!("{{\r\n\"url\": \"localhost:1\",\r\n{line}\r\n}}")).and_then(|it| use_all(&it)).unwrap_err();
+        let error =
+            read(&format!("{{\r\n\"url\": \"localhost:1\",\r\n{line}\r\n}}")).and_then(|it| use_all(&it)).unwrap_err();
         assert!(error.message.contains(FILE_NAME) && error.message.contains(expected), "{line}: {error}");
         assert_eq!(error.code, crate::api::ErrorCode::BadInput);
     }
@@ -125,7 +132,12 @@ fn patterns_find_each_suite_once_and_leave_packages_alone() {
     assert_eq!(found(&["./e/b.json", "e/*.json"]).unwrap(), ["e/b.json", "e/a.json"]);
     assert_eq!(found(&["e/**/*.json"]).unwrap(), ["e/a.json", "e/b.json", "e/deep/c.json"]);
     assert_eq!(found(&["*/{a,c}.json", "[id]/f.json"]).unwrap(), ["e/a.json", "[id]/f.json"]);
-    for (pattern, expected) in [("x/*.json", "matches no file"), ("x.json", "matches no file"), ("e", "is a folder"), ("e/[", "is not a pattern")] {
+    for (pattern, expected) in [
+        ("x/*.json", "matches no file"),
+        ("x.json", "matches no file"),
+        ("e", "is a folder"),
+        ("e/[", "is not a pattern"),
+    ] {
         let message = found(&["e/a.json", pattern]).unwrap_err().message;
         assert!(message.contains("/suites/1") && message.contains(expected), "{message}");
     }
@@ -160,7 +172,12 @@ fn init_finds_the_dev_command_and_suites_and_overwrites_nothing() {
 
 fn any_value() -> impl Strategy<Value = Value> {
     let key = prop::sample::select(vec!["$env", "path", "command", "url", "timeout", "skip", "functionName", "a/~"]);
-    let leaf = prop_oneof![Just(Value::Null), any::<bool>().prop_map(Value::from), any::<f64>().prop_map(Value::from), "\\PC{0,6}".prop_map(Value::from)];
+    let leaf = prop_oneof![
+        Just(Value::Null),
+        any::<bool>().prop_map(Value::from),
+        any::<f64>().prop_map(Value::from),
+        "\\PC{0,6}".prop_map(Value::from)
+    ];
     leaf.prop_recursive(3, 8, 3, move |inner| {
         let fields = prop::collection::vec((key.clone(), inner.clone()), 0..3).prop_map(Value::from_iter);
         prop_oneof![prop::collection::vec(inner, 0..3).prop_map(Value::from), fields]

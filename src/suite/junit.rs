@@ -8,21 +8,30 @@ use crate::api::{CaseReport, CaseStatus, Context, DiffSide, Result, StepReport, 
 pub fn junit(name: &str, report: &SuiteReport) -> Result<String> {
     let mut suite = TestSuite::new(name);
     suite.set_time(report.cases.iter().map(duration).sum()).add_property(("url", report.url.as_str()));
-    for case in &report.cases {
-        let mut status = match case.status {
-            CaseStatus::Passed => TestCaseStatus::success(),
-            CaseStatus::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
-            CaseStatus::Skipped => TestCaseStatus::skipped(),
-        };
-        if let Some(reason) = case.reason() {
-            let details = case.failed_step().map(|step| format!("{} {}{}", step.tool, step.input, diff(step)));
-            status.set_description(details.unwrap_or(reason.clone())).set_message(reason);
-        }
-        let mut entry = TestCase::new(&case.name, status);
-        entry.set_classname(name).set_time(duration(case));
-        suite.add_test_case(entry);
+    for mut case in report.cases.iter().map(junit_case) {
+        case.set_classname(name);
+        suite.add_test_case(case);
     }
     Report::new("webmcp").add_test_suite(suite).to_string().context("Cannot write JUnit XML")
+}
+
+pub fn junit_case(case: &CaseReport) -> TestCase {
+    let mut status = match case.status {
+        CaseStatus::Passed => TestCaseStatus::success(),
+        CaseStatus::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        CaseStatus::Skipped => TestCaseStatus::skipped(),
+    };
+    if let Some(reason) = case.reason() {
+        status.set_description(failure_details(case).unwrap_or(reason.clone())).set_message(reason);
+    }
+    let mut entry = TestCase::new(&case.name, status);
+    entry.set_time(duration(case));
+    entry
+}
+
+/// The call that failed, and how its output differs.
+pub fn failure_details(case: &CaseReport) -> Option<String> {
+    case.failed_step().map(|step| format!("{} {}{}", step.tool, step.input, diff(step)))
 }
 
 fn duration(case: &CaseReport) -> Duration {

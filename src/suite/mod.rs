@@ -20,8 +20,8 @@ use futures::StreamExt;
 use parking_lot::Mutex;
 
 pub use self::append::append;
-pub use self::file::{Case, Step, read};
-pub use self::junit::junit;
+pub use self::file::{Case, MAX_BYTES, Step, read};
+pub use self::junit::{failure_details, junit, junit_case};
 pub use self::selection::Selection;
 pub use self::step::call;
 pub use self::verdict::refusal;
@@ -49,7 +49,7 @@ pub async fn run_cases(
     let tell = |event| on_event.lock()(event);
     let selected = selection.indices(cases)?;
     let runs = selected.clone().into_iter().map(|index| case::run(app, index, &cases[index], &tell));
-    let mut runs = futures::stream::iter(runs).buffer_unordered(selection.workers.unwrap_or(1).max(1).into());
+    let mut runs = futures::stream::iter(runs).buffer_unordered(selection.workers());
 
     let (mut reports, mut early) = (Vec::new(), BTreeMap::new());
     while let Some(report) = runs.next().await.transpose()? {

@@ -27,6 +27,10 @@ pub struct Shard {
 }
 
 impl Selection {
+    pub fn workers(&self) -> usize {
+        self.workers.unwrap_or(1).max(1).into()
+    }
+
     /// Fails if `grep` leaves nothing to run, or if a selected case lacks a variable. A shard may be empty.
     pub fn indices(&self, cases: &[Case]) -> Result<Vec<usize>> {
         let mut selected: Vec<_> = (0..cases.len()).collect();

@@ -16,8 +16,8 @@ pub fn annotations(report: &CheckReport, folder: &Path) -> String {
         Some(Issue { part: "Routes", severity: Severity::Error, title, message: route.failure.clone()?, location })
     });
     let cases = report.cases.iter().filter_map(|it| {
-        let (summary, details) = crate::suite::failure(&it.case)?;
-        let (title, message) = (it.case.name.clone(), format!("{summary}\n{details}"));
+        let lines: Vec<_> = [it.case.reason()?].into_iter().chain(crate::suite::failure_details(&it.case)).collect();
+        let (title, message) = (it.case.name.clone(), lines.join("\n"));
         Some(Issue { part: "Cases", severity: Severity::Error, title, message, location: it.location.clone() })
     });
     let mut all: Vec<_> = routes.chain(issues(report)).chain(cases).collect();

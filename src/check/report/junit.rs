@@ -19,7 +19,8 @@ pub fn junit(report: &CheckReport) -> Result<String> {
         let (errors, others): (Vec<_>, Vec<_>) =
             issues.iter().filter(|issue| issue.part == part.name).partition(|issue| issue.severity == Severity::Error);
         let failed = |issue: &Issue| located(TestCase::new(&issue.title, failure(&issue.message)), &issue.location);
-        let mut tests: Vec<_> = route_tests.take().into_iter().flatten().chain(errors.into_iter().map(failed)).collect();
+        let mut tests: Vec<_> =
+            route_tests.take().into_iter().flatten().chain(errors.into_iter().map(failed)).collect();
         if tests.is_empty() {
             let ran = part.status != CaseStatus::Skipped;
             let mut status = if ran { TestCaseStatus::success() } else { TestCaseStatus::skipped() };
@@ -28,7 +29,9 @@ pub fn junit(report: &CheckReport) -> Result<String> {
         }
         let mut suite = suite(part.name, tests);
         if !others.is_empty() {
-            suite.set_system_out(others.iter().map(|it| format!("{}\n{}\n\n", it.title, it.message)).collect::<String>());
+            suite.set_system_out(
+                others.iter().map(|it| format!("{}\n{}\n\n", it.title, it.message)).collect::<String>(),
+            );
         }
         xml.add_test_suite(suite);
     }

@@ -20,7 +20,12 @@ pub struct Part {
 
 /// The check passes if none of them has failed, and there was no error.
 pub fn parts(report: &CheckReport) -> [Part; 4] {
-    let parts = [("Routes", routes(report)), ("Findings", findings(report)), ("Contract", contract(report)), ("Cases", cases(report))];
+    let parts = [
+        ("Routes", routes(report)),
+        ("Findings", findings(report)),
+        ("Contract", contract(report)),
+        ("Cases", cases(report)),
+    ];
     parts.map(|(name, outcome)| match outcome {
         Ok((true, summary)) => Part { name, status: CaseStatus::Failed, summary },
         Ok((false, summary)) => Part { name, status: CaseStatus::Passed, summary },
@@ -63,7 +68,9 @@ fn contract(report: &CheckReport) -> Outcome {
         Some(SnapshotReport { failure: Some(_), file, .. }) => Ok((true, format!("{file} has not been written"))),
         _ if loaded(report) == 0 => Err(NOT_RUN),
         None => Err("the project names no snapshot"),
-        Some(SnapshotReport { updated: true, file, .. }) if report.changes.is_empty() => Ok((false, format!("saved in {file}"))),
+        Some(SnapshotReport { updated: true, file, .. }) if report.changes.is_empty() => {
+            Ok((false, format!("saved in {file}")))
+        }
         Some(SnapshotReport { updated: true, file, .. }) => Ok((false, format!("{changes}, saved in {file}"))),
         Some(_) if report.changes.iter().any(|change| change.fails) => Ok((true, changes)),
         Some(_) if loaded(report) < report.routes.len() => Err("not compared in full"),
@@ -107,7 +114,8 @@ fn issues(report: &CheckReport) -> Vec<Issue> {
         message: message.clone(),
         location: None,
     };
-    let mut issues = Vec::from_iter(report.error.iter().map(|error| failure("Routes", "The check could not finish", error)));
+    let mut issues =
+        Vec::from_iter(report.error.iter().map(|error| failure("Routes", "The check could not finish", error)));
     issues.extend(report.findings.iter().map(|CheckFinding { finding, fails, routes, location }| Issue {
         part: "Findings",
         severity: if *fails { Severity::Error } else { finding.severity },
@@ -116,22 +124,21 @@ fn issues(report: &CheckReport) -> Vec<Issue> {
         location: location.clone(),
     }));
     issues.extend(report.snapshot.iter().filter_map(|it| Some(failure("Contract", &it.file, it.failure.as_ref()?))));
-    issues.extend(report.changes.iter().map(|CheckChange { change, fails, location }| Issue {
-        part: "Contract",
-        severity: if *fails { Severity::Error } else { Severity::Info },
-        title: format!("{} {}", change.tool, sentence(change)),
-        message: format!("{} {}.\n{}", change.tool, sentence(change), if *fails { ACCEPT_CHANGES } else { "" }).trim().into(),
-        location: location.clone(),
+    issues.extend(report.changes.iter().map(|CheckChange { change, fails, location }| {
+        Issue {
+            part: "Contract",
+            severity: if *fails { Severity::Error } else { Severity::Info },
+            title: format!("{} {}", change.tool, change.sentence()),
+            message: format!("{} {}.\n{}", change.tool, change.sentence(), if *fails { ACCEPT_CHANGES } else { "" })
+                .trim()
+                .into(),
+            location: location.clone(),
+        }
     }));
     issues
 }
 
 pub const ACCEPT_CHANGES: &str = "If that is meant, run `webmcp check --update` and commit the snapshot.";
-
-/// What follows the tool's name.
-pub fn sentence(change: &ContractChange) -> String {
-    format!("{} {}", change.place, change.message).trim_start().into()
-}
 
 impl std::fmt::Display for Location {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

@@ -68,7 +68,9 @@ impl CheckArgs {
 
     fn project_file(&self) -> Result<PathBuf> {
         let missing = || {
-            Error::bad_input(format!("There is no {FILE_NAME} in this folder or above it. Write one with `webmcp init URL`, or give --config."))
+            Error::bad_input(format!(
+                "There is no {FILE_NAME} in this folder or above it. Write one with `webmcp init URL`, or give --config."
+            ))
         };
         match &self.config {
             Some(folder) if folder.is_dir() => absolute(folder.join(FILE_NAME)),
@@ -89,7 +91,10 @@ impl CheckArgs {
             let _ = path.parent().map(std::fs::create_dir_all);
             let target = AtomicFile::new(path, None)?.target;
             if taken.contains(&target) {
-                return Err(Error::bad_input(format!("{} is in use. Give each report a file of its own.", path.display())));
+                return Err(Error::bad_input(format!(
+                    "{} is in use. Give each report a file of its own.",
+                    path.display()
+                )));
             }
             taken.push(target);
         }
@@ -100,14 +105,24 @@ impl CheckArgs {
         let project = Project::read(short_path(file))?;
         let Options { target, selection, only, .. } = Options::of(&project)?;
         let Selection { workers, shard, grep } = self.selection.clone();
-        let selection = Selection { workers: workers.or(selection.workers), shard: shard.or(selection.shard), grep: grep.or(selection.grep) };
+        let selection = Selection {
+            workers: workers.or(selection.workers),
+            shard: shard.or(selection.shard),
+            grep: grep.or(selection.grep),
+        };
         let options = Options { target: self.load.clone().over(target), selection, update, only };
         let mut progress = view::Progress::new(out);
         checker.run(&project, &options, |event| progress.show(event)).await
     }
 
     /// Writes the reports after an error too: an older, green one must not stand for this run.
-    fn finish(&self, file: &Path, outcome: Result<CheckReport>, commands: Option<Commands>, out: Output) -> Result<Exit> {
+    fn finish(
+        &self,
+        file: &Path,
+        outcome: Result<CheckReport>,
+        commands: Option<Commands>,
+        out: Output,
+    ) -> Result<Exit> {
         let unfinished = |error: &Error| CheckReport { error: Some(error.message.clone()), ..CheckReport::default() };
         let report = outcome.clone().unwrap_or_else(|error| unfinished(&error));
         match outcome {
@@ -141,4 +156,3 @@ impl CheckArgs {
         }
     }
 }
-

@@ -25,7 +25,9 @@ impl Progress {
         match event {
             CheckEvent::ServerStarting { command } => hint(format!("Starting the server: {command}")),
             CheckEvent::ServerReused { url } => hint(format!("Using the server that is running at {url}")),
-            CheckEvent::RouteStarted { name } => terminal::progress(&format!("Opening {}", clip(&name.escape_debug().to_string(), 30))),
+            CheckEvent::RouteStarted { name } => {
+                terminal::progress(&format!("Opening {}", clip(&name.escape_debug().to_string(), 30)))
+            }
             CheckEvent::CaseStarted { id } => terminal::progress(&format!("Running case {}", id.index + 1)),
             CheckEvent::StepSettled { .. } => {}
             CheckEvent::RouteEnded { route } => {

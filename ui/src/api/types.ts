@@ -152,6 +152,22 @@ export type CallerKind = "user" | "agent" | "other";
 
 export type Cancel = { id: number, };
 
+export type CaseId = { 
+/**
+ * Its file, relative to the project's folder.
+ */
+suite: string, 
+/**
+ * Its place in that file, from 0.
+ */
+index: number, };
+
+export type CaseOutline = { id: CaseId, name: string, 
+/**
+ * The tools that it calls, in order.
+ */
+tools: Array<string>, };
+
 export type CaseReport = { 
 /**
  * Its place among all the cases, selected or not, from 0.
@@ -186,10 +202,102 @@ export type CauseKind = "notResponding" | "openDialog" | "unreachable" | "badCer
 
 export type Change = "came" | "changed" | "went";
 
+export type CheckCase = { id: CaseId, 
+/**
+ * Known for a case that failed.
+ */
+location: Location | null, 
+/**
+ * Its place among all the cases, selected or not, from 0.
+ */
+index: number, name: string, 
+/**
+ * Where it starts.
+ */
+url: string, status: CaseStatus, durationMs: number, 
+/**
+ * The calls that were tried, in order. A failure ends its case.
+ */
+steps: Array<StepReport>, 
+/**
+ * What failed it apart from its calls: a page that did not open, or the page's uncaught errors.
+ */
+failure: string | null, 
+/**
+ * What we stopped waiting for while its page loaded.
+ */
+gaveUp: string | null, };
+
+export type CheckChange = { 
+/**
+ * It fails the check: it is breaking, and this run did not update the snapshot.
+ */
+fails: boolean, location: Location | null, tool: string, 
+/**
+ * A call that worked before may fail now.
+ */
+breaking: boolean, 
+/**
+ * Such as `input.address.zip` or `output.items[]`; empty for the whole tool.
+ */
+place: string, message: string, };
+
+/**
+ * The progress of a check. Routes end in the order written, and so do cases.
+ */
+export type CheckEvent = { "kind": "serverStarting", command: string, } | { "kind": "serverReused", url: string, } | { "kind": "routeStarted", name: string, } | { "kind": "routeEnded", route: RouteReport, } | { "kind": "caseStarted", id: CaseId, } | { "kind": "stepSettled", id: CaseId, step: StepReport, } | { "kind": "caseEnded", case: CheckCase, };
+
+export type CheckFinding = { 
+/**
+ * It fails the check: it is an error, or a warning in a strict project.
+ */
+fails: boolean, 
+/**
+ * The names of the routes that have it.
+ */
+routes: Array<string>, location: Location | null, 
+/**
+ * A stable id, such as `undescribed-parameter`.
+ */
+rule: string, severity: Severity, 
+/**
+ * None for a finding about a whole page.
+ */
+tool: string | null, origin: string | null, page: string | null, frame: string | null, 
+/**
+ * Where in the definition, as a JSON Pointer.
+ */
+place: string, message: string, fix: string, };
+
 /**
  * Checks input as it is being typed.
  */
 export type CheckInput = { schema: JsonValue, text: string, };
+
+/**
+ * The outcome of doctor, lint, contract and suites over a project's routes.
+ */
+export type CheckReport = { passed: boolean, url: string, durationMs: number, 
+/**
+ * What kept the check from running to its end, such as a server that never came up.
+ */
+error: string | null, routes: Array<RouteReport>, 
+/**
+ * The doctor's and lint's, the gravest first.
+ */
+findings: Array<CheckFinding>, 
+/**
+ * None for a project that has none, and for a run that did not get that far.
+ */
+snapshot: SnapshotReport | null, 
+/**
+ * Since the snapshot, the breaking ones first.
+ */
+changes: Array<CheckChange>, cases: Array<CheckCase>, 
+/**
+ * The names of the routes' tools that no case of this run has called.
+ */
+untested: Array<string>, };
 
 export type Choice = { value: JsonValue, title: string | null, };
 
@@ -490,6 +598,16 @@ export type Lint = { scope: Scope,
  */
 skip: Array<string>, };
 
+export type Location = { 
+/**
+ * Relative to the project's folder, with forward slashes.
+ */
+file: string, 
+/**
+ * Counted from 1.
+ */
+line: number, };
+
 /**
  * Whole calls.
  */
@@ -602,6 +720,31 @@ export type Problem = {
  */
 path: string, message: string, };
 
+/**
+ * What a project holds, read from its files alone.
+ */
+export type ProjectOutline = { 
+/**
+ * The project file's absolute path.
+ */
+file: string, url: string, 
+/**
+ * The shell command that a run starts, unless the server is running already.
+ */
+serverCommand: string | null, 
+/**
+ * These can run programs too, so show them with the command.
+ */
+browserArgs: Array<string>, 
+/**
+ * With their names and addresses alone.
+ */
+routes: Array<RouteReport>, 
+/**
+ * From the snapshot; none if that has not been written yet.
+ */
+tools: Array<Definition>, cases: Array<CaseOutline>, };
+
 export type Property = { name: string, place: number, required: boolean, };
 
 /**
@@ -653,6 +796,28 @@ export type Revisions = {
  * Browsers, pages and tools.
  */
 pages: number, calls: number, asks: number, rules: number, clients: number, };
+
+export type RouteReport = { 
+/**
+ * Its address without the app's origin, such as `/orders`.
+ */
+name: string, url: string, 
+/**
+ * Their names, sorted.
+ */
+tools: Array<string>, 
+/**
+ * Why it could not be checked, such as a redirect to a login.
+ */
+failure: string | null, 
+/**
+ * What we stopped waiting for while it loaded.
+ */
+gaveUp: string | null, durationMs: number, 
+/**
+ * Where the project file names it.
+ */
+location: Location | null, };
 
 /**
  * Previews of calls, for lists.
@@ -725,6 +890,20 @@ origin: string, tool?: string | null, policy?: Policy | null, };
 export type Severity = "error" | "warning" | "info";
 
 export type Show = { id: number, };
+
+export type SnapshotReport = { 
+/**
+ * Relative to the project's folder.
+ */
+file: string, 
+/**
+ * This run wrote it, which accepts the changes.
+ */
+updated: boolean, 
+/**
+ * Why it could not be compared or written.
+ */
+failure: string | null, };
 
 export type Snippets = { 
 /**
