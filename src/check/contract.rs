@@ -31,19 +31,15 @@ impl Snapshot {
 
     pub fn check(&self, visits: &[Visit], update: bool, sources: &Sources) -> (SnapshotReport, Vec<CheckChange>) {
         let tools = contract::of(&visits.iter().flat_map(|visit| visit.tools.clone()).collect::<Vec<_>>());
-        let is_complete = visits.iter().all(Visit::is_complete);
-        let mut changes = self.tools.as_ref().map(|old| compare(old, &tools, visits)).unwrap_or_default();
-        // A tool that we did not see may be on the route that failed.
-        changes.retain(|change| is_complete || tools.iter().any(|tool| tool.name == change.tool));
+        let is_complete = visits.iter().all(Visit::has_loaded);
+        let changes = self.tools.as_ref().map(|old| compare(old, &tools, visits)).unwrap_or_default();
         let changes: Vec<_> = changes
             .into_iter()
             .map(|change| (sources.of_tool(&change.tool).or_else(|| self.location(&change.tool)), change))
             .collect();
 
         let failure = match (update, &self.tools) {
-            (true, _) if !is_complete => {
-                Some(format!("{} was not written, since a route did not load fully.", self.name))
-            }
+            (true, _) if !is_complete => Some(format!("{} was not written, since a route failed.", self.name)),
             (true, _) => self.write(&tools).err().map(|error| error.message),
             (false, None) => Some(format!("There is no {} yet. Write it with {UPDATE}, and commit it.", self.name)),
             (false, Some(_)) => None,
@@ -61,6 +57,8 @@ impl Snapshot {
     fn write(&self, tools: &[Definition]) -> Result<()> {
         let text = contract::text(tools)?;
         let is_current = std::fs::read(&self.path).is_ok_and(|old| old == text.as_bytes());
+        // If this fails, the next line says why.
+        let _ = self.path.parent().map(std::fs::create_dir_all);
         if is_current { Ok(()) } else { crate::file::write(&self.path, &text) }
     }
 
@@ -79,19 +77,25 @@ fn has_conflict(path: &std::path::Path) -> bool {
 /// Routes may define one name differently. [`contract::compare`] is content if any of them still fits the snapshot,
 /// so each of them is also compared with the closest one there.
 fn compare(old: &[Definition], new: &[Definition], visits: &[Visit]) -> Vec<ContractChange> {
-    let common = contract::compare(old, new);
+    let closest = |tool: &Definition| {
+        let earlier = old.iter().filter(|old| old.name == tool.name);
+        earlier
+            .map(|old| (old, contract::compare(slice::from_ref(old), slice::from_ref(tool))))
+            .min_by_key(|(_, changes)| (changes.iter().filter(|change| change.breaking).count(), changes.len()))
+    };
+    let common = if visits.iter().all(Visit::has_loaded) {
+        contract::compare(old, new)
+    } else {
+        // What we did not see may be on the route that failed.
+        contract::compare(&new.iter().filter_map(closest).map(|(old, _)| old.clone()).collect::<Vec<_>>(), new)
+    };
     let mut changes = common.clone();
     for variant in new.chunk_by(|a, b| a.name == b.name).filter(|variants| variants.len() > 1).flatten() {
-        let earlier = old.iter().filter(|old| old.name == variant.name);
-        let closest = earlier
-            .map(|old| contract::compare(slice::from_ref(old), slice::from_ref(variant)))
-            .min_by_key(|changes| (changes.iter().filter(|change| change.breaking).count(), changes.len()));
-        let routes = visits.iter().filter(|visit| contract::of(&visit.tools).contains(variant));
-        let routes = routes.map(|visit| visit.report.name.as_str()).collect::<Vec<_>>().join(", ");
-        let unseen = closest.into_iter().flatten().filter(|change| !common.contains(change));
-        changes.extend(
-            unseen.map(|change| ContractChange { message: format!("{} on {routes}", change.message), ..change }),
-        );
+        for change in closest(variant).into_iter().flat_map(|it| it.1).filter(|change| !common.contains(change)) {
+            let routes = visits.iter().filter(|visit| contract::of(&visit.tools).contains(variant));
+            let routes = routes.map(|visit| visit.report.name.as_str()).collect::<Vec<_>>().join(", ");
+            changes.push(ContractChange { message: format!("{} on {routes}", change.message), ..change });
+        }
     }
     changes.sort_by_key(|change| !change.breaking);
     changes.dedup();

@@ -17,20 +17,18 @@ pub struct Visit {
     pub report: RouteReport,
     pub tools: Vec<Tool>,
     findings: Vec<Finding>,
-    /// A script failed, or a tool was refused, so its list of tools may be short.
-    has_lost_tools: bool,
 }
 
 impl Visit {
-    pub fn is_complete(&self) -> bool {
-        self.report.failure.is_none() && !self.has_lost_tools
+    pub fn has_loaded(&self) -> bool {
+        self.report.failure.is_none()
     }
 }
 
 /// Fails only on what would fail for every route, such as a session file that cannot be read.
 pub async fn visit(app: &App, route: &Route, report: RouteReport, lint: &LintConfig) -> Result<Visit> {
     let (started, mut visit) = (Instant::now(), Visit { report, ..Visit::default() });
-    let outcome = match app.open(route).await {
+    let outcome = match app.visit(route).await {
         Ok(page) => {
             let outcome = examine(app, &page, lint, &mut visit).await;
             app.release(page).await;
@@ -44,24 +42,38 @@ pub async fn visit(app: &App, route: &Route, report: RouteReport, lint: &LintCon
     Ok(visit)
 }
 
+/// Goes on if the page did not load, since the doctor may know why a tool that was waited for never came.
 async fn examine(app: &App, page: &Page, lint: &LintConfig, visit: &mut Visit) -> Result<()> {
+    let loaded = app.check_loaded(page).await;
     let (client, scope) = (app.client(), Scope { page: Some(page.id.clone()), ..Scope::default() });
-    let tools = client.send(Tools { scope: scope.clone() }).await?;
-    let frames = client.send(Doctor { scope: scope.clone() }).await?;
+    visit.tools = client.send(Tools { scope: scope.clone() }).await?;
+    visit.report.tools = crate::contract::of(&visit.tools).into_iter().map(|tool| tool.name).collect();
+    visit.report.tools.dedup();
+
+    let mut frames = client.send(Doctor { scope: scope.clone() }).await?;
+    let loaded = loaded.and_then(|()| check_listed(&frames));
+    match &loaded {
+        Ok(()) => visit.report.gave_up = page.gave_up.clone().map(|gave_up| gave_up.message),
+        Err(error) => {
+            let is_new = |it: &Cause| it.kind != CauseKind::NothingRegistered && !error.message.contains(&it.message);
+            frames.iter_mut().for_each(|frame| frame.causes.retain(is_new));
+        }
+    }
     visit.findings = frames.iter().flat_map(|frame| causes(frame, &frames)).collect();
     visit.findings.extend(client.send(Lint { scope, skip: lint.skip.clone() }).await?);
+    loaded
+}
 
+/// Fails if the page may have tools that we could not list, which must not pass for their having been removed.
+fn check_listed(frames: &[Diagnosis]) -> Result<()> {
     let main = frames.iter().find(|frame| frame.frame == frame.page);
     let main = main.ok_or_else(|| Error::failed("The page closed before it could be checked."))?;
-    visit.has_lost_tools = main.causes.iter().any(|cause| match cause.kind {
-        CauseKind::NotResponding | CauseKind::AwaitingResponse | CauseKind::OverLimit => true,
-        _ => tools.is_empty() && cause.severity == Severity::Error,
-    });
-    visit.report.gave_up = page.gave_up.clone().map(|gave_up| gave_up.message);
-    visit.report.tools = crate::contract::of(&tools).into_iter().map(|tool| tool.name).collect();
-    visit.report.tools.dedup();
-    visit.tools = tools;
-    Ok(())
+    let hides_tools = |cause: &&Cause| match cause.kind {
+        CauseKind::NotResponding | CauseKind::AwaitingResponse | CauseKind::OpenDialog | CauseKind::OverLimit => true,
+        kind if crate::lint::passes_on(kind) => false,
+        _ => cause.severity == Severity::Error && frames.iter().all(|frame| frame.tool_count == 0),
+    };
+    main.causes.iter().find(hides_tools).map_or(Ok(()), |it| Err(Error::failed(format!("{}\n{}", it.message, it.fix))))
 }
 
 /// The doctor's causes as findings, without those that lint passes on itself.

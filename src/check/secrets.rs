@@ -1,7 +1,7 @@
 //! Takes the secrets out of a check's events and its report.
 
 use crate::api::*;
-use crate::redact::Redactor;
+use crate::redact::{Redactor, Secrets};
 
 /// Those of cases have been redacted by the time that they come here.
 pub fn redact_event(redactor: &Redactor, event: &mut CheckEvent) {
@@ -28,6 +28,15 @@ pub fn redact_report(redactor: &mut Redactor, report: &mut CheckReport) {
     }
     // A later case may have shown that an earlier one's value is a secret.
     cases.iter_mut().for_each(|it| redactor.case(&mut it.case));
+}
+
+/// A page may repeat a secret in a tool's definition, and the snapshot is made to be committed. A value that is an
+/// ordinary word stays: the contract must not depend on who has signed in.
+pub fn redact_definitions<'a>(secrets: &[String], tools: impl Iterator<Item = &'a mut Tool>) {
+    let is_distinctive = |text: &&String| text.len() >= 8 && !text.chars().all(char::is_alphabetic);
+    let redactor =
+        Redactor::new(Secrets::of_texts(&secrets.iter().filter(is_distinctive).cloned().collect::<Vec<_>>()));
+    tools.for_each(|tool| _ = redactor.definition(std::sync::Arc::make_mut(&mut tool.definition)));
 }
 
 fn route_texts(route: &mut RouteReport) -> impl Iterator<Item = &mut String> {

@@ -32,7 +32,7 @@ struct State {
 }
 
 impl Watch {
-    /// Call it before the first run. The paths are absolute.
+    /// Call it before the first run. The project file's path is absolute.
     pub fn new(project_file: PathBuf, outputs: Vec<PathBuf>) -> Self {
         let mut watch = Self { project_file, outputs, seen: State::default() };
         watch.seen = watch.look();
@@ -85,11 +85,16 @@ impl Watch {
         }
     }
 
+    fn is_output(&self, path: &Path) -> bool {
+        let real = |path: &Path| dunce::canonicalize(path).ok();
+        self.outputs.iter().any(|output| output.file_name() == path.file_name() && real(output) == real(path))
+    }
+
     fn look(&self) -> State {
         let mut state = State { named: named_files(&self.project_file), ..State::default() };
         let walked =
             files::walk(self.project_file.parent().expect("a file has a folder")).map(|entry| entry.into_path());
-        for path in walked.chain(state.named.iter().cloned()).filter(|path| !self.outputs.contains(path)) {
+        for path in walked.chain(state.named.iter().cloned()).filter(|path| !self.is_output(path)) {
             match path.metadata() {
                 Ok(found) if found.is_dir() => _ = state.folders.insert(path),
                 Ok(found) => _ = state.files.insert(path, (found.len(), found.modified().ok())),

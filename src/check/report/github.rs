@@ -1,6 +1,6 @@
 //! Workflow commands, which GitHub Actions shows as annotations.
 
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use super::{Issue, issues};
 use crate::api::{CheckReport, Severity};
@@ -32,10 +32,21 @@ fn annotation(issue: &Issue, folder: &Path) -> String {
         Severity::Info => "notice",
     };
     let place = issue.location.as_ref().map(|location| {
-        let file = folder.join(&location.file).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let file = without_dots(&folder.join(&location.file)).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         format!("file={},line={},", property(&file), location.line)
     });
     format!("::{command} {}title={}::{}\n", place.unwrap_or_default(), property(&issue.title), data(&issue.message))
+}
+
+/// GitHub matches a file's path as text.
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        if part != Component::ParentDir || plain.file_name().is_none() || !plain.pop() {
+            plain.push(part);
+        }
+    }
+    plain
 }
 
 fn data(text: &str) -> String {

@@ -3,7 +3,7 @@
 use askama::Template;
 use serde_json::Value;
 
-use super::{ACCEPT_CHANGES, parts};
+use super::parts;
 use crate::api::{CaseStatus, CheckCase, CheckReport, Context, DiffSide, Result, Severity, VERSION};
 use crate::hidden::visible;
 use crate::json::name_of;

@@ -12,7 +12,10 @@ pub fn junit(report: &CheckReport) -> Result<String> {
     let (issues, [routes, findings, contract, _]) = (issues(report), parts(report));
     let mut route_tests = Some(report.routes.iter().map(|route| {
         let mut test = TestCase::new(&route.name, route.failure.as_deref().map_or(TestCaseStatus::success(), failure));
-        test.set_time(duration(route.duration_ms)).set_system_out(format!("Tools: {}", route.tools.join(", ")));
+        test.set_time(duration(route.duration_ms));
+        if !route.tools.is_empty() {
+            test.set_system_out(format!("Tools: {}", route.tools.join(", ")));
+        }
         located(test, &route.location)
     }));
     for part in [routes, findings, contract] {

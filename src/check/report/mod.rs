@@ -52,7 +52,7 @@ fn findings(report: &CheckReport) -> Outcome {
     let number = |severity| report.findings.iter().filter(|it| it.finding.severity == severity).count();
     let counts = nouns.into_iter().filter(|it| number(it.0) > 0).map(|it| count(number(it.0), it.1));
     match counts.collect::<Vec<_>>().join(", ") {
-        _ if loaded(report) == 0 => Err(NOT_RUN),
+        counts if counts.is_empty() && loaded(report) == 0 => Err(NOT_RUN),
         counts if counts.is_empty() => Ok((false, "none".into())),
         counts => Ok((report.findings.iter().any(|finding| finding.fails), counts)),
     }
@@ -66,13 +66,13 @@ fn contract(report: &CheckReport) -> Outcome {
     };
     match &report.snapshot {
         Some(SnapshotReport { failure: Some(_), file, .. }) => Ok((true, format!("{file} has not been written"))),
+        Some(_) if report.changes.iter().any(|change| change.fails) => Ok((true, changes)),
         _ if loaded(report) == 0 => Err(NOT_RUN),
         None => Err("the project names no snapshot"),
         Some(SnapshotReport { updated: true, file, .. }) if report.changes.is_empty() => {
             Ok((false, format!("saved in {file}")))
         }
         Some(SnapshotReport { updated: true, file, .. }) => Ok((false, format!("{changes}, saved in {file}"))),
-        Some(_) if report.changes.iter().any(|change| change.fails) => Ok((true, changes)),
         Some(_) if loaded(report) < report.routes.len() => Err("not compared in full"),
         Some(_) => Ok((false, changes)),
     }
@@ -128,7 +128,7 @@ fn issues(report: &CheckReport) -> Vec<Issue> {
         Issue {
             part: "Contract",
             severity: if *fails { Severity::Error } else { Severity::Info },
-            title: format!("{} {}", change.tool, change.sentence()),
+            title: format!("Change to {} {}", change.tool, change.place).trim().into(),
             message: format!("{} {}.\n{}", change.tool, change.sentence(), if *fails { ACCEPT_CHANGES } else { "" })
                 .trim()
                 .into(),

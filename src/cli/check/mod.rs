@@ -50,7 +50,7 @@ pub struct CheckArgs {
 impl CheckArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
         let file = self.project_file()?;
-        self.prepare_outputs(&file)?;
+        self.prepare_outputs()?;
         let (interrupt, mut checker) = (interrupt()?, Checker::default());
         let exit = if self.watch {
             tokio::select! {
@@ -84,19 +84,20 @@ impl CheckArgs {
     }
 
     /// A report that cannot be written is refused now, and not after a long run.
-    fn prepare_outputs(&self, project_file: &Path) -> Result<()> {
-        let mut taken = vec![dunce::canonicalize(project_file).unwrap_or_default()];
+    fn prepare_outputs(&self) -> Result<()> {
+        let mut taken = None;
         for path in self.outputs() {
+            let refusal =
+                |why| Err(Error::bad_input(format!("{} {why}. Give the report another name.", path.display())));
+            if path.extension().is_some_and(|extension| extension == "json") {
+                return refusal("may be a suite, a snapshot or a project file");
+            }
             // If this fails, the next line says why.
             let _ = path.parent().map(std::fs::create_dir_all);
-            let target = AtomicFile::new(path, None)?.target;
-            if taken.contains(&target) {
-                return Err(Error::bad_input(format!(
-                    "{} is in use. Give each report a file of its own.",
-                    path.display()
-                )));
+            let target = Some(AtomicFile::new(path, None)?.target);
+            if std::mem::replace(&mut taken, target) == taken {
+                return refusal("is named twice");
             }
-            taken.push(target);
         }
         Ok(())
     }
@@ -141,7 +142,7 @@ impl CheckArgs {
 
     /// Only the first run updates the snapshot, or no later change could fail.
     async fn watch(&self, file: &Path, checker: &mut Checker, out: Output) -> Error {
-        let mut watch = Watch::new(file.into(), self.outputs().filter_map(|path| absolute(path).ok()).collect());
+        let mut watch = Watch::new(file.into(), self.outputs().cloned().collect());
         let mut update = self.update;
         loop {
             let outcome = self.check(file, std::mem::take(&mut update), checker, out).await;
