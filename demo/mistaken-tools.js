@@ -1,3 +1,5 @@
+import { checkNumber, checkText } from "./check.js";
+
 /** @typedef {{title: string, explanation: string, tool: {name: string, [member: string]: any}}} Mistake */
 
 /** @type {(properties?: object, required?: string[]) => object} */
@@ -122,6 +124,91 @@ export const misbehaving = [
     explanation: "The browser does not enforce the schema, so a tip of -5 goes through.",
     tool: tool("add_tip", "Leave a gratuity for the packers.", {
       inputSchema: object({ amount: { type: "number", minimum: 0, description: "US dollars." } }, ["amount"]),
+    }),
+  },
+];
+
+/** @type {(name: string, description: string, parameters: object, members: object) => Mistake["tool"]} */
+const query = (name, description, parameters, members) =>
+  tool(name, description, { inputSchema: object(parameters), annotations: { readOnlyHint: true }, ...members });
+
+/** @type {(description: string) => {type: string, minimum: number, maximum: number, description: string}} */
+const oneToTen = (description) => ({ type: "integer", minimum: 1, maximum: 10, description });
+
+const cups = oneToTen("How many cups to brew.");
+const year = { type: "integer", minimum: 2020, maximum: 2030, description: "The year of the harvest." };
+
+/** @type {Mistake[]} Each works on the input that its author tried. */
+export const fragile = [
+  {
+    title: "It crashes on valid input",
+    explanation: "It makes a regular expression of the words, so a bracket breaks it.",
+    tool: query("search_recipes", "Find brewing recipes by their titles.", { words: { type: "string", description: "Part of a title." } }, {
+      execute({ words = "" }) {
+        checkText("words", words);
+        return { titles: ["Cold brew", "Pour-over"].filter((title) => new RegExp(words, "i").test(title)) };
+      },
+    }),
+  },
+  {
+    title: "It checks only one limit",
+    explanation: "The schema allows ten cups, and the tool takes any number above that too.",
+    tool: query("measure_beans", "Work out the grams of coffee for a pot.", { cups }, {
+      execute({ cups: count = 1 }) {
+        checkNumber("cups", count, { ...cups, maximum: Infinity });
+        return { grams: count * 15 };
+      },
+    }),
+  },
+  {
+    title: "It refuses without a reason",
+    explanation: "“Invalid input” leaves the agent to guess what to change.",
+    tool: query("describe_harvest", "Tell how a season's crop tasted.", { year }, {
+      execute({ year: given = year.minimum }) {
+        if (!Number.isInteger(given) || given < year.minimum || given > year.maximum) throw new Error("Invalid input");
+        return { notes: "cocoa and plum" };
+      },
+    }),
+  },
+  {
+    title: "It hangs",
+    explanation: "Nothing settles its promise when the shelf is the last one.",
+    tool: query("inspect_shelf", "Name what one storeroom shelf holds.", { shelf: oneToTen("Counted from the door.") }, {
+      execute({ shelf = 1 }) {
+        checkNumber("shelf", shelf, oneToTen(""));
+        return new Promise((resolve) => shelf < 10 && resolve({ goods: "mugs" }));
+      },
+    }),
+  },
+  {
+    title: "It breaks its output schema",
+    explanation: "For a single cup, the price is the word “free” in place of a number.",
+    tool: query("price_tasting", "Quote a tasting at the counter, in US dollars.", { cups }, {
+      outputSchema: object({ price: { type: "number" } }, ["price"]),
+      execute({ cups: count = 2 }) {
+        checkNumber("cups", count, cups);
+        return { price: count === 1 ? "free" : count * 2 };
+      },
+    }),
+  },
+  {
+    title: "It is not read-only",
+    explanation: "It has readOnlyHint, and marks the inbox as seen in localStorage.",
+    tool: query("peek_inbox", "Show the shop's unread messages to this visitor.", {}, {
+      execute() {
+        localStorage.setItem("inbox-seen", crypto.randomUUID());
+        return { messages: ["Your kettle has shipped."] };
+      },
+    }),
+  },
+  {
+    title: "Nor is this one",
+    explanation: "It has readOnlyHint, and sends a request that deletes the voucher.",
+    tool: query("view_voucher", "Give the balance of the gift voucher.", {}, {
+      async execute() {
+        await fetch("voucher", { method: "DELETE" });
+        return { balance: 25 };
+      },
     }),
   },
 ];

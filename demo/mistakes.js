@@ -1,5 +1,5 @@
 import { $, fromTemplate } from "./dom.js";
-import { faulty, misbehaving, missing, restless, sound } from "./mistaken-tools.js";
+import { faulty, fragile, misbehaving, missing, restless, sound } from "./mistaken-tools.js";
 
 /**
  * Hides a rejection, as many pages do, which is why their authors see no error.
@@ -23,7 +23,7 @@ function show(section, { title, explanation, tool }) {
 }
 
 registerQuietly(sound);
-for (const [section, mistakes] of Object.entries({ missing, faulty, misbehaving })) {
+for (const [section, mistakes] of Object.entries({ missing, faulty, misbehaving, fragile })) {
   for (const mistake of mistakes) {
     show(`#${section}`, mistake);
     registerQuietly(mistake.tool);

@@ -9,6 +9,7 @@ mod content;
 pub mod contract;
 pub mod diff;
 mod file;
+pub mod fuzz;
 mod hidden;
 pub mod home;
 pub mod json;

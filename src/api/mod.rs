@@ -22,6 +22,7 @@ mod tool_pattern;
 #[cfg(test)]
 mod typescript;
 pub mod wire;
+mod write;
 
 pub use browser::*;
 pub use call::*;
@@ -42,5 +43,6 @@ pub use status::*;
 pub use suite::*;
 pub use tool::*;
 pub use tool_pattern::ToolPattern;
+pub use write::*;
 
 pub type Time = chrono::DateTime<chrono::Utc>;

@@ -75,6 +75,7 @@ operations! {
     Tools -> Vec<Tool>,
     Doctor -> Vec<Diagnosis>,
     Lint -> Vec<Finding>,
+    Writes -> Vec<Write>,
 
     CheckInput -> InputCheck,
     Example -> Value,

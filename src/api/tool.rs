@@ -32,6 +32,10 @@ impl Definition {
         self.annotations.get(name) == Some(&Value::Bool(true))
     }
 
+    pub fn is_read_only(&self) -> bool {
+        self.has_annotation("readOnlyHint")
+    }
+
     /// An agent only fills a form without autosubmit, and a person submits it.
     pub fn waits_for_person(&self) -> bool {
         self.kind == ToolKind::Form && !self.has_annotation("autosubmit")

@@ -194,7 +194,7 @@ fn exit(call: &Call) -> Exit {
     }
 }
 
-fn read_input(argument: &str) -> Result<Value> {
+pub fn read_input(argument: &str) -> Result<Value> {
     // The limit is on the value, which indentation does not count towards.
     const ROOM: usize = 4 * MAX_INPUT_BYTES;
     let (text, name, way_out) = match argument.strip_prefix('@') {

@@ -5,8 +5,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::terminal::{self, BOLD, CYAN, DIM, Output};
 use super::{
-    Exit, approve, browser, call, check, contract, dialog, doctor, init, lint, log, mcp, report, rule, status, suite,
-    tools,
+    Exit, approve, browser, call, check, contract, dialog, doctor, fuzz, init, lint, log, mcp, report, rule, status,
+    suite, tools,
 };
 use crate::api::Result;
 
@@ -65,6 +65,7 @@ pub enum Command {
     Snapshot(contract::SnapshotArgs),
     Diff(contract::DiffArgs),
     Lint(lint::LintArgs),
+    Fuzz(fuzz::FuzzArgs),
     Test(suite::TestArgs),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(webmcp completions bash)")]
@@ -101,6 +102,7 @@ impl Command {
             Self::Snapshot(args) => args.run(out).await,
             Self::Diff(args) => args.run(out).await,
             Self::Lint(args) => args.run(out).await,
+            Self::Fuzz(args) => args.run(out).await,
             Self::Test(args) => args.run(out).await,
             Self::Completions { shell } => Ok(completions(shell, out)),
         }

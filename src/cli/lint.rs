@@ -5,13 +5,15 @@ use std::path::Path;
 use clap::Args;
 
 use super::Exit;
+use super::connect::page_address;
 use super::contract::tools_file;
 use super::load::TargetArgs;
 use super::terminal::{CYAN, Output, PLAIN, Text};
 use super::view::{self, count};
 use crate::api::{Error, Finding, Lint, Result, Severity, Tool, Tools};
-use crate::contract;
 use crate::lint::{self, Subject};
+use crate::project::Project;
+use crate::{contract, origin};
 
 /// Find mistakes in tools; exit with 1 if any is an error
 #[derive(Args)]
@@ -35,10 +37,10 @@ pub struct LintArgs {
 
 impl LintArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
-        self.skip.iter().try_for_each(|skip| lint::check_skip(skip))?;
+        let skip = skips(self.skip, self.target.as_deref().filter(|target| tools_file(target).is_none()))?;
         let (findings, tools) = match self.target.as_deref().and_then(tools_file) {
-            Some(path) => of_file(path, &self.skip)?,
-            None => of_pages(self.target.as_deref(), self.pages, self.skip).await?,
+            Some(path) => of_file(path, &skip)?,
+            None => of_pages(self.target.as_deref(), self.pages, skip).await?,
         };
         if tools == 0 && findings.is_empty() {
             return Err(Error::not_found("There are no tools to lint. For a page, `webmcp doctor` says why."));
@@ -52,10 +54,20 @@ impl LintArgs {
     }
 }
 
+/// Those that were given, and the project's, unless `url` is of another origin than the project.
+pub fn skips(given: Vec<String>, url: Option<&str>) -> Result<Vec<String>> {
+    given.iter().try_for_each(|skip| lint::check_skip(skip))?;
+    let origin_of = |url: &str| origin::of_url(origin::address(&page_address(url).ok()?).ok()?.as_str());
+    let is_meant =
+        |project: &Project| url.is_none_or(|url| project.url().is_ok_and(|its| origin_of(&its) == origin_of(url)));
+    let of_project = Project::find()?.filter(is_meant).map(|project| project.lint()).transpose()?;
+    Ok(given.into_iter().chain(of_project.into_iter().flat_map(|lint| lint.skip)).collect())
+}
+
 fn of_file(path: &Path, skip: &[String]) -> Result<(Vec<Finding>, usize)> {
     let tools =
         contract::read(path)?.into_iter().map(|definition| Tool { definition: definition.into(), ..Tool::default() });
-    let subjects: Vec<_> = tools.map(|tool| Subject { tool, samples: Vec::new() }).collect();
+    let subjects: Vec<_> = tools.map(Subject::from).collect();
     Ok((lint::run(&subjects, &[], skip)?, subjects.len()))
 }
 
@@ -69,14 +81,19 @@ async fn of_pages(url: Option<&str>, pages: TargetArgs, skip: Vec<String>) -> Re
 }
 
 fn group(findings: &[Finding]) -> Text {
-    let Finding { tool, origin, .. } = &findings[0];
+    findings.iter().map(describe).fold(heading(&findings[0]), Text::then)
+}
+
+pub fn heading(Finding { tool, origin, .. }: &Finding) -> Text {
     let origin = origin.as_ref().map(|origin| format!("  {origin}")).unwrap_or_default();
-    let heading = Text::new().bold(tool.as_deref().unwrap_or("The page")).dim(origin).line();
-    findings.iter().fold(heading, |text, finding| {
-        let place = if finding.place.is_empty() { String::new() } else { format!("  {}", finding.place) };
-        let text = text.plain("  ").then(view::severity(finding.severity)).plain(" ").plain(&finding.rule).dim(place);
-        text.line().paragraph(4, PLAIN, &finding.message).paragraph(4, CYAN, &format!("Fix: {}", finding.fix))
-    })
+    Text::new().bold(tool.as_deref().unwrap_or("The page")).dim(origin).line()
+}
+
+pub fn describe(finding: &Finding) -> Text {
+    let place = if finding.place.is_empty() { String::new() } else { format!("  {}", finding.place) };
+    let text =
+        Text::new().plain("  ").then(view::severity(finding.severity)).plain(" ").plain(&finding.rule).dim(place);
+    text.line().paragraph(4, PLAIN, &finding.message).paragraph(4, CYAN, &format!("Fix: {}", finding.fix))
 }
 
 fn summary(findings: &[Finding], tools: usize) -> Text {

@@ -25,9 +25,9 @@ pub struct LoadArgs {
 #[derive(clap::Args)]
 pub struct TargetArgs {
     #[command(flatten)]
-    scope: ScopeArgs,
+    pub scope: ScopeArgs,
     #[command(flatten)]
-    load: LoadArgs,
+    pub load: LoadArgs,
 }
 
 impl LoadArgs {

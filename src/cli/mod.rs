@@ -12,6 +12,7 @@ mod dialog;
 mod doctor;
 mod filter;
 mod follow;
+mod fuzz;
 mod init;
 mod lint;
 mod load;

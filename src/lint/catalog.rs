@@ -1,6 +1,6 @@
-//! Every lint rule. Scripts depend on the ids; `docs/lint.md` gives each rule's source.
+//! Every rule of lint and of fuzz. Scripts depend on the ids; `docs/lint.md` gives each rule's source.
 
-use crate::api::{Finding, Severity};
+use crate::api::{Finding, Severity, Tool};
 use crate::text::clip;
 
 pub struct LintRule {
@@ -14,6 +14,19 @@ impl LintRule {
         let (rule, message, fix) = (self.id.into(), clip(message, 1000).into(), self.fix.into());
         let (severity, place) = (self.severity, String::new());
         Finding { rule, severity, tool: None, origin: None, page: None, frame: None, place, message, fix }
+    }
+
+    pub fn finding_in(&self, tool: &Tool, place: &str, message: &str) -> Finding {
+        // A tool that was read from a file has no origin, page or frame.
+        let known = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
+        Finding {
+            tool: Some(tool.definition.name.clone()),
+            origin: known(&tool.origin),
+            page: known(&tool.page),
+            frame: known(&tool.frame),
+            place: clip(place, 500).into(),
+            ..self.finding(message)
+        }
     }
 }
 
@@ -87,6 +100,8 @@ rules! {
         "Return fewer fields, or a page of results at a time."
     SLOW_TOOL "slow-tool" Warning
         "Return sooner, or say in the description how long it takes."
+    READ_ONLY_WRITE "read-only-write" Warning
+        "Remove readOnlyHint, or move the change into a tool of its own. Agents call a read-only tool without asking."
 
     MCP_NAME "mcp-name" Warning
         "Use only letters, digits, underscores and hyphens, and keep the name short."
@@ -98,4 +113,13 @@ rules! {
         "Register the tools that matter most in the main frame, within Nomad's limits."
     NOMAD_CUT "nomad-cut" Info
         "Shorten it, with what matters most first."
+
+    CRASH "crash" Error
+        "Handle this input, or narrow the schema. To refuse it, throw an error that says what to change."
+    HANG "hang" Error
+        "Settle on every path, give each request a time limit, or say in the description how long the tool takes."
+    INVALID_RESULT "invalid-result" Error
+        "Return what outputSchema describes, or correct the schema."
+    UNHELPFUL_ERROR "unhelpful-error" Warning
+        "Check the input first, and throw an error that names the parameter and says what would do."
 }

@@ -1,6 +1,6 @@
 //! Finds mistakes in tools, from their definitions and recent calls. It uses no browser and no database.
 
-mod catalog;
+pub(crate) mod catalog;
 mod definition;
 mod page;
 mod parameters;
@@ -18,8 +18,8 @@ use self::catalog::{FAULTY_FORM, LintRule, UNDESCRIBED_PARAMETER};
 pub use self::page::passes_on;
 pub use self::portability::breaks_mcp_clients;
 pub use self::skip::{check_skip, is_skipped};
-use crate::api::{Diagnosis, Finding, Result, Sample, Severity, Tool};
-use crate::text::clip;
+pub(crate) use self::traffic::{describe_writes, warns_of_delay};
+use crate::api::{Diagnosis, Finding, Result, Sample, Severity, Tool, Write};
 
 /// More findings of one rule on one tool would only bury the others.
 const MAX_PER_RULE: usize = 20;
@@ -28,6 +28,14 @@ const MAX_PER_RULE: usize = 20;
 pub struct Subject {
     pub tool: Tool,
     pub samples: Vec<Sample>,
+    /// What it has changed in spite of `readOnlyHint`.
+    pub writes: Vec<Write>,
+}
+
+impl From<Tool> for Subject {
+    fn from(tool: Tool) -> Self {
+        Self { tool, samples: Vec::new(), writes: Vec::new() }
+    }
 }
 
 /// Findings come tool by tool, the most severe first.
@@ -42,12 +50,12 @@ pub fn run(subjects: &[Subject], diagnoses: &[Diagnosis], skip: &[String]) -> Re
     for subjects in pages.values() {
         let mut page = page::Page::new(subjects.iter().map(|subject| &subject.tool).collect());
         findings.extend(page.check_whole());
-        for Subject { tool, samples } in subjects {
+        for Subject { tool, samples, writes } in subjects {
             let mut notes = Notes { tool, findings: Vec::new() };
             definition::check(&mut notes);
             parameters::check(&mut notes);
             safety::check(&mut notes);
-            traffic::check(&mut notes, samples);
+            traffic::check(&mut notes, samples, writes);
             portability::check(&mut notes);
             page.check(&mut notes);
             findings.append(&mut notes.findings);
@@ -81,16 +89,7 @@ impl Notes<'_> {
         if self.findings.iter().filter(|finding| finding.rule == rule.id).count() == MAX_PER_RULE {
             return;
         }
-        // A tool that was read from a file has no origin, page or frame.
-        let known = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
-        self.findings.push(Finding {
-            tool: Some(self.tool.definition.name.clone()),
-            origin: known(&self.tool.origin),
-            page: known(&self.tool.page),
-            frame: known(&self.tool.frame),
-            place: clip(place, 500).into(),
-            ..rule.finding(message.as_ref())
-        });
+        self.findings.push(rule.finding_in(self.tool, place, message.as_ref()));
     }
 
     /// Adds a finding that rests on a guess from words, and so is never an error.

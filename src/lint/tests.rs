@@ -17,7 +17,7 @@ fn edited(edit: impl FnOnce(&mut Definition)) -> Tool {
 }
 
 fn with_samples(tools: Vec<Tool>, samples: &[Sample]) -> Vec<String> {
-    let subjects: Vec<_> = tools.into_iter().map(|tool| Subject { tool, samples: samples.to_vec() }).collect();
+    let subjects: Vec<_> = tools.into_iter().map(|tool| Subject { samples: samples.to_vec(), ..tool.into() }).collect();
     let findings = run(&subjects, &[], &[]).unwrap();
     findings.iter().map(|finding| format!("{} {}", finding.rule, finding.place).trim().to_owned()).collect()
 }
@@ -43,12 +43,16 @@ fn the_manual_lists_every_rule_with_its_severity_and_a_source() {
     assert!(documented.iter().all(|cells| !cells[3].is_empty() && !cells[4].is_empty()));
     let documented: Vec<_> = documented.iter().map(|cells| format!("{} {}", cells[1], cells[2])).collect();
     let coded = catalog::ALL.iter().map(|rule| format!("`{}` {}", rule.id, crate::json::name_of(rule.severity)));
-    assert_eq!(documented, coded.collect::<Vec<_>>());
+    let coded: Vec<_> = coded.collect();
+    let (of_lint, of_fuzz) = coded.split_at(documented.len());
+    assert_eq!(documented, of_lint);
+    let fuzz_manual = include_str!("../../docs/fuzz.md").replace(" | ", " ");
+    assert!(of_fuzz.iter().all(|rule| fuzz_manual.contains(rule)), "{of_fuzz:?}");
 }
 
 #[test]
 fn a_rule_can_be_switched_off_by_a_known_id() {
-    let subjects = [Subject { tool: tool("a", ""), samples: Vec::new() }];
+    let subjects = [tool("a", "").into()];
     assert_eq!(run(&subjects, &[], &[]).unwrap()[0].rule, "missing-description");
     assert_eq!(run(&subjects, &[], &["missing-description".into()]), Ok(vec![]));
     assert_eq!(run(&subjects, &[], &["nonsense".into()]).unwrap_err().code, ErrorCode::BadInput);
@@ -151,7 +155,7 @@ fn a_guess_from_words_is_never_an_error() {
             form.input_schema = json!({"type": "object", "properties": {field: {"description": description}}});
             form.secret_fields.extend(is_declared.then(|| field.into()));
         });
-        let findings = run(&[Subject { tool, samples: Vec::new() }], &[], &["chatgpt-dropped".into()]).unwrap();
+        let findings = run(&[tool.into()], &[], &["chatgpt-dropped".into()]).unwrap();
         findings.iter().map(|finding| finding.severity).collect::<Vec<_>>()
     };
     use Severity::{Error, Warning};
@@ -249,6 +253,8 @@ fn slowness_is_excused_by_a_warning_or_by_waiting_for_a_person() {
     let slow = [sample(9000.0)];
     assert_eq!(with_samples(vec![tool("a", "Track it.")], &slow), ["slow-tool"]);
     assert_eq!(with_samples(vec![tool("a", "Track it.")], &[sample(9000.0), sample(1.0), sample(1.0)]), CLEAN);
+    let timed_out = Sample { status: CallStatus::Canceled, ..sample(30_000.0) };
+    assert_eq!(with_samples(vec![tool("a", "Track it.")], &[timed_out.clone(), timed_out, sample(1.0)]), CLEAN);
     assert_eq!(with_samples(vec![tool("a", "Track it. Takes about ten seconds.")], &slow), CLEAN);
     assert_eq!(with_samples(vec![edited(|tool| tool.kind = ToolKind::Form)], &slow), ["chatgpt-dropped"]);
 }

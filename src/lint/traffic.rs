@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
+use indexmap::IndexMap;
 use regex::Regex;
 
 use super::Notes;
 use super::catalog::*;
-use crate::api::{CallStatus, Sample};
+use crate::api::{CallStatus, Definition, Sample, Write};
 
 const MAX_OUTPUT_CHARS: usize = 1_500;
 const SLOW_MS: f64 = 5_000.0;
@@ -16,7 +17,18 @@ static WARNS_OF_DELAY: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("it is valid")
 });
 
-pub fn check(notes: &mut Notes, samples: &[Sample]) {
+pub fn warns_of_delay(definition: &Definition) -> bool {
+    WARNS_OF_DELAY.is_match(&definition.description)
+}
+
+/// The first few different writes, as the end of a sentence.
+pub fn describe_writes<'a>(writes: impl IntoIterator<Item = &'a Write>) -> String {
+    let actions: IndexMap<_, _> = writes.into_iter().map(|write| (write.target(), write.action.as_str())).collect();
+    let actions: Vec<_> = actions.into_values().take(5).collect();
+    format!("{}, though the tool has readOnlyHint.", actions.join(" and "))
+}
+
+pub fn check(notes: &mut Notes, samples: &[Sample], writes: &[Write]) {
     let definition = &notes.tool.definition;
     // A fix to `execute` leaves the definition as it was, so only calls since the tool was registered count. Until
     // there is one, the latest call stands in: any before it may have run code that has been fixed since.
@@ -41,13 +53,19 @@ pub fn check(notes: &mut Notes, samples: &[Sample]) {
         notes.add(LARGE_RESULT, "", message);
     }
 
-    // A call that timed out was slow too.
-    let timed = samples.iter().filter(|sample| matches!(sample.status, CallStatus::Ok | CallStatus::Canceled));
-    let mut durations: Vec<f64> = timed.filter_map(|sample| sample.duration_ms).collect();
+    // A write belongs to the last call that had started by then.
+    let call_of = |write: &Write| samples.iter().find(|sample| sample.started_at <= write.at);
+    if let Some(Sample { id, .. }) = writes.iter().rev().find_map(call_of).filter(|_| definition.is_read_only()) {
+        let own = writes.iter().filter(|write| call_of(write).is_some_and(|sample| sample.id == *id));
+        notes.add(READ_ONLY_WRITE, "/annotations/readOnlyHint", format!("Call {id} {}", describe_writes(own)));
+    }
+
+    // A call that timed out says how long its caller waited, and not how long the tool takes.
+    let mut durations: Vec<f64> = succeeded().filter_map(|sample| sample.duration_ms).collect();
     durations.sort_by(f64::total_cmp);
     if let Some(median) = durations.get(durations.len() / 2).filter(|median| **median > SLOW_MS)
         && !definition.waits_for_person()
-        && !WARNS_OF_DELAY.is_match(&definition.description)
+        && !warns_of_delay(definition)
     {
         notes.add(
             SLOW_TOOL,

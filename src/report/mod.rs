@@ -6,7 +6,7 @@ mod html;
 mod json;
 mod markdown;
 mod read;
-mod snippets;
+pub(crate) mod snippets;
 mod summary;
 #[cfg(test)]
 mod tests;

@@ -10,9 +10,6 @@ pub fn snippets(call: &Call) -> Snippets {
 }
 
 fn command(call: &Call) -> String {
-    // A control character would act on the terminal that this is pasted into.
-    let quote =
-        |word: &str| shlex::try_quote(&word.replace(char::is_control, "\u{fffd}")).unwrap_or_default().into_owned();
     let check = if call.input_problems.is_empty() { "" } else { " --no-validate" };
     let (options, arguments) = (format!("--origin={}{check}", quote(&call.origin)), quote(&literal(&call.input)));
     match quote(&call.tool) {
@@ -41,7 +38,12 @@ fn console(call: &Call) -> String {
     )
 }
 
+/// For a POSIX shell. A control character would act on the terminal that the word is pasted into.
+pub fn quote(word: &str) -> String {
+    shlex::try_quote(&word.replace(char::is_control, "\u{fffd}")).unwrap_or_default().into_owned()
+}
+
 /// JSON with nothing in it that is invisible or that reorders the text around it.
-fn literal(value: &Value) -> String {
+pub fn literal(value: &Value) -> String {
     visible(&value.to_string()).into_owned()
 }

@@ -37,8 +37,13 @@ pub fn example(schema: &Value) -> Value {
 
 /// The simplest example for a part of a schema. It is not validated.
 pub fn plain_example(name: &str, shape: &Shape) -> Option<Value> {
-    meter::within(0, || Generator { format: format_named(name), ..Generator::new(0) }.value(shape.clone(), 1, 0))
-        .ok()?
+    varied_example(name, shape, 0)
+}
+
+/// Attempt 1 has every optional part and no default, and from 3 on each attempt is the seed of a random one.
+pub fn varied_example(name: &str, shape: &Shape, attempt: usize) -> Option<Value> {
+    let mut generator = Generator { format: format_named(name), ..Generator::new(attempt) };
+    meter::within(0, || generator.value(shape.clone(), 1, 0)).ok()?
 }
 
 struct Generator {

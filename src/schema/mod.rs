@@ -20,7 +20,7 @@ use serde_json::Value;
 
 pub use compiled::{CompiledTool, LazyValidator};
 pub use example::example;
-pub(crate) use example::plain_example;
+pub(crate) use example::{plain_example, varied_example};
 pub use input::check_input;
 pub(crate) use meter::within;
 pub use outline::outline;

@@ -24,7 +24,7 @@ impl Validator {
         Self::compile(schema, false)
     }
 
-    pub(super) fn enforcing_formats(schema: &Value) -> Result<Self, Fault> {
+    pub(crate) fn enforcing_formats(schema: &Value) -> Result<Self, Fault> {
         Self::compile(schema, true)
     }
 

@@ -204,6 +204,13 @@ impl Catalog {
         Ok(join_all(examined).await)
     }
 
+    /// What a page's read-only tools have changed.
+    pub async fn writes(&self, page: &str, confirm: bool) -> Vec<api::Write> {
+        let browsers = self.browsers.connected();
+        let found = join_all(browsers.iter().map(|browser| browser.writes(page, confirm))).await;
+        found.into_iter().flatten().flatten().collect()
+    }
+
     pub async fn act_on_page(&self, ActOnPage { page, action, tool }: ActOnPage) -> Result<()> {
         let browser = self.browser_of(&page)?;
         match action {

@@ -14,7 +14,8 @@ use crate::variables::{self, Variables};
 
 pub const MAX_BYTES: usize = 256 << 20;
 const CASE_KEYS: [&str; 6] = ["messages", "expectedCall", "url", "ignoreErrors", "forbidden", "then"];
-const CALL_KEYS: [&str; 7] = ["functionName", "arguments", "result", "error", "saveAs", "mockOutput", "optional"];
+const CALL_KEYS: [&str; 8] =
+    ["functionName", "arguments", "result", "error", "strict", "saveAs", "mockOutput", "optional"];
 /// Keys that only tell the reader something. So do those that start with one of the prefixes.
 const NOTE_KEYS: [&str; 7] = ["name", "id", "description", "comment", "tags", "$comment", "$schema"];
 const NOTE_PREFIXES: [&str; 3] = ["_", "x-", "//"];
@@ -40,6 +41,8 @@ pub struct Step {
     pub result: Option<Value>,
     pub error: Option<Value>,
     pub save_as: Option<String>,
+    /// It must also keep to its `outputSchema` and its `readOnlyHint`.
+    pub strict: bool,
 }
 
 pub fn read(path: &Path) -> Result<Vec<Case>> {
@@ -134,7 +137,9 @@ fn step(call: &Value, names: &mut HashSet<String>) -> Result<Step, String> {
         return Err(placed(format!("an earlier call is saved as \"{name}\" already. Choose another name")));
     }
     let (result, error) = (call.get("result").cloned(), call.get("error").cloned());
-    Ok(Step { tool: tool.into(), arguments, result, error, save_as })
+    let strict = call.get("strict").map_or(Some(false), Value::as_bool);
+    let strict = strict.ok_or_else(|| placed("strict must be true or false".into()))?;
+    Ok(Step { tool: tool.into(), arguments, result, error, save_as, strict })
 }
 
 fn text(object: &Value, key: &str, kind: &str, is_valid: impl Fn(&str) -> bool) -> Result<Option<String>, String> {

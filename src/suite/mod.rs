@@ -22,6 +22,7 @@ use parking_lot::Mutex;
 pub use self::append::append;
 pub use self::file::{Case, MAX_BYTES, Step, read};
 pub use self::junit::{failure_details, junit, junit_case};
+pub(crate) use self::saved::has_dollar_key;
 pub use self::selection::Selection;
 pub use self::step::call;
 pub use self::verdict::refusal;

@@ -29,7 +29,10 @@ pub async fn run(client: &Client, page: &str, step: &Step, saved: &Saved) -> Ste
         unmade.definition = Some(tool.definition.clone());
         let input = arguments::concrete(&step.arguments, "", &Shape::of(&tool.definition.input_schema));
         let input = input.map_err(|matcher| Error::failed(format!("No value was found that satisfies {matcher}.")))?;
-        Ok(verdict::of_call(make(client, &tool, input).await?, &step))
+        let call = make(client, &tool, input).await?;
+        let breach = if step.strict { crate::fuzz::breach(client, &call).await? } else { None };
+        let report = verdict::of_call(call, &step);
+        Ok(StepReport { failure: report.failure.or(breach), ..report })
     };
     attempt.await.unwrap_or_else(|error: Error| StepReport { failure: Some(error.message), ..unmade })
 }

@@ -4,6 +4,7 @@
 mod support;
 
 mod contracts;
+mod fuzz;
 mod lint;
 mod suites;
 

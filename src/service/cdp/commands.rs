@@ -66,11 +66,12 @@ impl Browser {
             Command::AcceptDialog => connection.post(session, page::HandleJavaScriptDialogParams::new(true)),
             Command::BypassCache(bypass) => connection.post(session, network::SetCacheDisabledParams::new(bypass)),
             Command::WatchNetwork(true) => {
-                // We never read bodies, so the browser need not keep any for us.
+                // We never fetch bodies, so the browser need not keep any. A POST's own tells whether it only asks.
                 let unbuffered = network::EnableParams::builder().max_total_buffer_size(1).max_resource_buffer_size(1);
-                connection.post(session, unbuffered.max_post_data_size(1).build());
+                connection.post(session, unbuffered.max_post_data_size(32 << 10).build());
             }
             Command::WatchNetwork(false) => connection.post(session, network::DisableParams::default()),
+            Command::WatchStorage { frame, origin } => self.watch_storage(session, frame, origin),
             Command::ReleaseConsole => connection.post(session, runtime::ReleaseObjectGroupParams::new("console")),
             Command::RemoveScript(id) => {
                 connection.post(session, page::RemoveScriptToEvaluateOnNewDocumentParams::new(id))

@@ -53,6 +53,9 @@ impl Browser {
             };
             let command = evaluate(&place.context, self.probe.expression(&run));
             let name = Invocation::Polyfilled { document: place.document.clone(), id };
+            if is_polyfilled {
+                model.begin_run(&name, place, tool);
+            }
             self.connection.post_for(Purpose::Invoke(call, Some(name)), &place.session, command);
         } else {
             let tool_id = entry.id.as_deref();

@@ -11,6 +11,7 @@ mod pages;
 mod probe;
 mod protocol;
 mod rule_sync;
+mod storage;
 pub mod transport;
 mod waiting;
 

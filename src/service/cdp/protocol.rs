@@ -119,6 +119,17 @@ pub enum Event {
     RequestFinished { request_id: String },
     #[serde(rename = "Network.loadingFailed")]
     RequestFailed { request_id: String, error_text: String },
+    /// Unlike `Response`, it has the cookies.
+    #[serde(rename = "Network.responseReceivedExtraInfo")]
+    ResponseHeaders { headers: Value },
+
+    #[serde(rename = "DOMStorage.domStorageItemAdded", alias = "DOMStorage.domStorageItemUpdated")]
+    #[serde(alias = "DOMStorage.domStorageItemRemoved", alias = "DOMStorage.domStorageItemsCleared")]
+    ItemWritten { storage_id: StorageId, key: Option<String> },
+    #[serde(rename = "Storage.indexedDBContentUpdated")]
+    DatabaseWritten { database_name: String, object_store_name: String },
+    #[serde(rename = "Storage.cacheStorageContentUpdated")]
+    CacheWritten { cache_name: String },
 
     #[serde(rename = "WebMCP.toolsAdded")]
     ToolsAdded { tools: Vec<ToolInfo> },
@@ -226,9 +237,18 @@ impl RemoteObject {
 }
 
 #[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Request {
     pub method: String,
     pub url: String,
+    /// None for a large body, a file or a stream.
+    pub post_data: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StorageId {
+    pub is_local_storage: bool,
 }
 
 #[derive(Debug, Deserialize)]

@@ -43,6 +43,7 @@ impl Service {
             R::Tools(op) => reply::<Tools>(self.tools(from, &op.scope).await?),
             R::Doctor(op) => reply::<Doctor>(catalog.doctor(&op.scope).await?),
             R::Lint(op) => reply::<Lint>(self.lint(op).await?),
+            R::Writes(op) => reply::<Writes>(catalog.writes(&op.page, op.confirm).await),
 
             R::CheckInput(op) => reply::<CheckInput>(run_blocking(move || schema::check_input(&op)).await?),
             R::Example(op) => reply::<Example>(run_blocking(move || schema::example(&op.schema)).await?),

@@ -782,11 +782,11 @@ input?: JsonValue | null, page?: string | null, timeoutMs?: number | null, skipV
 /**
  * The reply to each request, for TypeScript.
  */
-export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: Stopped, Quit: Array<string>, Open: Page, Demo: Page, Attach: Browser, Detach: Array<Browser>, Discover: Array<FoundBrowser>, Pages: Array<Page>, ActOnPage: null, GetPageErrors: Array<PageError>, Tools: Array<Tool>, Doctor: Array<Diagnosis>, Lint: Array<Finding>, CheckInput: InputCheck, Example: JsonValue, ReadSchema: Outline, Run: Call, Cancel: null, Replay: Call, FollowSettled: null, Rules: Array<Rule>, SetRule: Array<Rule>, Asks: Array<Call>, ExtendAsk: null, PreviewAnswer: AnswerEffect, AnswerAsk: number, DenyAll: number, Log: Array<Call>, Rows: Array<CallRow>, Show: Call, Count: number, PlanForget: ForgetPlan, Forget: number, Stats: Array<ToolStats>, Complete: Array<Completion>, Compare: Comparison, ReadContent: Array<ContentPart>, GetSnippets: Snippets, SavedInputs: Array<SavedInput>, SaveInput: null, Export: Exported, Import: Imported, };
+export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: Stopped, Quit: Array<string>, Open: Page, Demo: Page, Attach: Browser, Detach: Array<Browser>, Discover: Array<FoundBrowser>, Pages: Array<Page>, ActOnPage: null, GetPageErrors: Array<PageError>, Tools: Array<Tool>, Doctor: Array<Diagnosis>, Lint: Array<Finding>, Writes: Array<Write>, CheckInput: InputCheck, Example: JsonValue, ReadSchema: Outline, Run: Call, Cancel: null, Replay: Call, FollowSettled: null, Rules: Array<Rule>, SetRule: Array<Rule>, Asks: Array<Call>, ExtendAsk: null, PreviewAnswer: AnswerEffect, AnswerAsk: number, DenyAll: number, Log: Array<Call>, Rows: Array<CallRow>, Show: Call, Count: number, PlanForget: ForgetPlan, Forget: number, Stats: Array<ToolStats>, Complete: Array<Completion>, Compare: Comparison, ReadContent: Array<ContentPart>, GetSnippets: Snippets, SavedInputs: Array<SavedInput>, SaveInput: null, Export: Exported, Import: Imported, };
 
 export type ReportFormat = "html" | "md" | "json" | "jsonl" | "csv" | "evals";
 
-export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "GetPageErrors": GetPageErrors } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "CheckInput": CheckInput } | { "Example": Example } | { "ReadSchema": ReadSchema } | { "Run": Run } | { "Cancel": Cancel } | { "Replay": Replay } | { "FollowSettled": FollowSettled } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "ExtendAsk": ExtendAsk } | { "PreviewAnswer": PreviewAnswer } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "PlanForget": PlanForget } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "ReadContent": ReadContent } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import };
+export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "GetPageErrors": GetPageErrors } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "Writes": Writes } | { "CheckInput": CheckInput } | { "Example": Example } | { "ReadSchema": ReadSchema } | { "Run": Run } | { "Cancel": Cancel } | { "Replay": Replay } | { "FollowSettled": FollowSettled } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "ExtendAsk": ExtendAsk } | { "PreviewAnswer": PreviewAnswer } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "PlanForget": PlanForget } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "ReadContent": ReadContent } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import };
 
 /**
  * Counters that grow when something changes; a client refetches what moved.
@@ -1124,3 +1124,25 @@ export type Watch = { seen?: Revisions | null,
  * Waits for `pages` and `rules` alone.
  */
 ignoreCalls?: boolean | null, };
+
+/**
+ * A write to storage, or a changing request, by a tool that has `readOnlyHint`.
+ */
+export type Write = { tool: string, frame: string, 
+/**
+ * When its call started in the page.
+ */
+calledAt: string, at: string, 
+/**
+ * Such as `changed "cart" in localStorage`. It holds no value, query or body.
+ */
+action: string, };
+
+/**
+ * Lists what a page's read-only tools have changed, oldest first.
+ */
+export type Writes = { page: string, 
+/**
+ * If there is any, first watches the page for a moment, to see whether it makes the same writes with no call.
+ */
+confirm: boolean, };

@@ -41,6 +41,7 @@ pub struct Document {
     pub form_gate_failed: bool,
     /// How many promises given to `waitForToolsUntil` are pending.
     pub promised: usize,
+    pub(super) watches_storage: bool,
     pub(super) invocations: Invocations,
     /// The tools that have taken a different definition since the model last looked.
     pub(super) newly_changed: Vec<String>,

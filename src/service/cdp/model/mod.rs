@@ -7,11 +7,13 @@ mod frames;
 mod invocations;
 mod messages;
 mod network;
+mod request_kind;
 mod targets;
 #[cfg(test)]
 mod tests;
 mod tools;
 mod view;
+mod writes;
 
 use std::collections::{HashMap, HashSet};
 
@@ -21,11 +23,15 @@ use serde::Deserialize;
 pub use self::document::{Document, Entry, MAX_TOOLS, Via};
 use self::invocations::Thrown;
 pub use self::network::{CacheBypass, Requests};
+use self::writes::{COOKIES, Writes, changed};
 use super::notice::{Departure, Invocation, Notice};
 use super::probe::Facts;
 use super::protocol::{Event, FrameTree, Reply, Target};
 use crate::api::{CallError, CallId, Dialog, PageEvent};
 use crate::service::gate::Gate;
+
+/// The function by which we are told the name of a cookie that has changed.
+pub const COOKIE_BINDING: &str = "cookieChanged";
 
 #[expect(clippy::large_enum_variant, reason = "the large variant is the usual one")]
 pub enum Input {
@@ -98,6 +104,10 @@ pub enum Command {
         issue: String,
     },
     WatchNetwork(bool),
+    WatchStorage {
+        frame: String,
+        origin: String,
+    },
     BypassCache(bool),
     ReleaseConsole,
     RemoveScript(String),
@@ -161,6 +171,7 @@ pub struct Page {
     cache_bypass: CacheBypass,
     /// The first uncaught errors of all its loads.
     pub errors: Vec<console::Uncaught>,
+    pub writes: Writes,
 }
 
 #[derive(Default)]
@@ -269,6 +280,9 @@ impl Model {
             }
             Event::ToolResponded(response) => self.respond(session, response),
             Event::Issue { issue } => self.note_issue(session, &issue),
+            Event::BindingCalled { name, payload, .. } if name == COOKIE_BINDING => {
+                self.wrote(session, || Some(changed(&payload, COOKIES)))
+            }
             Event::BindingCalled { name, payload, execution_context_id } => {
                 (name == self.binding).then(|| self.on_message(session, execution_context_id, &payload))?
             }
@@ -283,6 +297,13 @@ impl Model {
             Event::Response { request_id, response } => self.answer_request(session, request_id, &response),
             Event::RequestFinished { request_id } => self.end_request(session, request_id, None),
             Event::RequestFailed { request_id, error_text } => self.end_request(session, request_id, Some(error_text)),
+            Event::ResponseHeaders { headers } => self.note_response_cookies(session, &headers),
+
+            Event::ItemWritten { storage_id, key } => self.wrote_item(session, storage_id, key),
+            Event::DatabaseWritten { database_name, object_store_name } => {
+                self.wrote(session, || Some(changed(&format!("{database_name}/{object_store_name}"), "IndexedDB")))
+            }
+            Event::CacheWritten { cache_name } => self.wrote(session, || Some(changed(&cache_name, "the caches"))),
         }
     }
 
@@ -326,6 +347,7 @@ impl Model {
     }
 
     fn notify(&mut self, notice: Notice) {
+        self.follow_runs(&notice);
         self.effects.push(Effect::Notify(notice));
     }
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 
-use super::{Command, Model};
+use super::{Command, Model, request_kind};
 use crate::api::PageEvent;
 use crate::service::cdp::notice::Notice;
 use crate::service::cdp::protocol::{Request, Response};
@@ -158,7 +158,8 @@ impl Model {
             // Only the first counts, as a page that polls may send such requests without end.
             None => self.update_requests(session, |requests| (!requests.has_worker).then(|| requests.note_worker())),
         };
-        let Request { method, url } = request;
+        self.wrote(session, || request_kind::change(&request));
+        let Request { method, url, .. } = request;
         let event = PageEvent::Request { method, url, status: None, failure: None, duration_ms: None };
         self.happened(session, Some(id), event)
     }

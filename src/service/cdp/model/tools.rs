@@ -37,13 +37,16 @@ impl Model {
     }
 
     pub(super) fn put_tool(&mut self, frame_id: &str, declared: Definition, via: Via) -> Option<&mut Entry> {
-        let tool = declared.name.clone();
+        let (tool, is_read_only) = (declared.name.clone(), declared.is_read_only());
         let frame = self.frames.get_mut(frame_id)?;
         frame.document.put(declared, via, self.pages.get(&frame.page)?.loading)?;
         let session = frame.session.clone();
         // Under a wildcard rule, a closed gate holds each new tool until it is told that the tool is open.
         if frame.context.as_ref().and_then(|context| context.gate.as_ref()).is_some_and(|gate| gate.closed) {
             self.effects.push(Effect::SyncGates { page: frame.page.clone() });
+        }
+        if is_read_only {
+            self.watch_storage(frame_id);
         }
         self.report_changed_tools(frame_id);
         self.happened(&session, None, PageEvent::ToolCame { tool: tool.clone() });
