@@ -29,6 +29,14 @@ impl Connection {
         self.cancellations.lock().await.entry(key.into()).or_default().clone()
     }
 
+    /// Lets `cancel_request` end the work, if it has a key.
+    pub async fn cancelable<T>(&self, key: Option<String>, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let Some(key) = key else { return work.await };
+        let outcome = self.cancellation(&key).await.run_until_cancelled(work).await;
+        self.cancellations.lock().await.remove(&key);
+        outcome.unwrap_or_else(|| Err(Error::failed("The request was canceled.")))
+    }
+
     /// Connects again if the service has gone. It starts one only if `start` is set, so that the window's background
     /// requests do not undo `webmcp stop`.
     pub async fn client(&self, start: bool) -> Result<Client> {
@@ -74,15 +82,7 @@ pub async fn request(
         let pass_on = |update: String| channel.send(InvokeResponseBody::Json(update)).context("The window has gone");
         client.send_raw(&request, Some(&mut |update| pass_on(update.get().into()))).await
     };
-    let reply = match key {
-        None => send.await,
-        Some(key) => {
-            let reply = connection.cancellation(&key).await.run_until_cancelled(send).await;
-            connection.cancellations.lock().await.remove(&key);
-            reply.unwrap_or_else(|| Err(Error::failed("The request was canceled.")))
-        }
-    };
-    Ok(Response::new(reply?.get().to_owned()))
+    Ok(Response::new(connection.cancelable(key, send).await?.get().to_owned()))
 }
 
 #[tauri::command]

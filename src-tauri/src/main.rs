@@ -18,6 +18,7 @@ use webmcp::api::{Context, Result};
 use webmcp::client::SERVICE_ARGUMENT;
 use webmcp::home::Home;
 
+use crate::checks::runner::Runner;
 use crate::connection::Connection;
 use crate::links::Arguments;
 use crate::signals::Signals;
@@ -48,14 +49,21 @@ fn run(arguments: Arguments) -> Result<()> {
         .plugin(tauri_plugin_deep_link::init())
         .plugin(tauri_plugin_dialog::init())
         .manage(Connection::new(home.clone()))
+        .manage(Runner::default())
         .manage(Signals::default())
         .invoke_handler(tauri::generate_handler![
             connection::request,
             connection::cancel_request,
             connection::mcp_server,
-            checks::run_suite,
-            checks::save_snapshot,
-            checks::diff_snapshot,
+            checks::source::list_tests,
+            checks::source::wait_for_edit,
+            checks::runner::run_tests,
+            checks::runner::start_server,
+            checks::runner::has_server,
+            checks::runner::stop_tests,
+            checks::step::describe_call,
+            checks::snapshot::save_snapshot,
+            checks::snapshot::diff_snapshot,
             links::format_link,
             signals::subscribe,
             window::come_forward,
@@ -78,6 +86,7 @@ fn run(arguments: Arguments) -> Result<()> {
             RunEvent::ExitRequested { code: None, api, .. } if !app.webview_windows().is_empty() => api.prevent_exit(),
             // Quit in the Dock and logging out cannot be held back, but the browsers can still be released.
             RunEvent::Exit if cfg!(target_os = "macos") => {
+                tauri::async_runtime::block_on(app.state::<Runner>().stop());
                 return drop(tauri::async_runtime::block_on(window::release_browsers(app, true)));
             }
             _ => return,

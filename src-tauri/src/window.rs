@@ -6,6 +6,7 @@ use tauri::{App, AppHandle, Manager, WebviewUrl, WebviewWindowBuilder};
 use webmcp::api::Quit;
 use webmcp::home::Home;
 
+use crate::checks::runner::Runner;
 use crate::connection::Connection;
 use crate::signals::{Signal, Signals};
 
@@ -40,6 +41,7 @@ pub fn come_forward(app: AppHandle) {
 pub async fn quit(app: AppHandle, confirmed: bool) {
     let origins = release_browsers(&app, confirmed).await;
     if confirmed || origins.is_empty() {
+        let _ = tokio::time::timeout(QUIT_TIMEOUT, app.state::<Runner>().stop()).await;
         return app.exit(0);
     }
     come_forward(app.clone());

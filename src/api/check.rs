@@ -4,7 +4,7 @@ use ts_rs::TS;
 use super::{CaseReport, ContractChange, Definition, Finding, StepReport};
 
 /// What a project holds, read from its files alone.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct ProjectOutline {
     /// The project file's absolute path.

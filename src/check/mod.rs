@@ -15,7 +15,7 @@ use futures::{StreamExt, TryStreamExt};
 use parking_lot::Mutex;
 
 use self::plan::Plan;
-pub use self::plan::outline;
+pub use self::plan::{case_outline, outline};
 use self::sources::Sources;
 pub use self::watch::Watch;
 use crate::api::*;
@@ -104,6 +104,23 @@ impl Checker {
             Some(Error { code: ErrorCode::BadInput, .. }) => Err(Error::bad_input(report.error.unwrap_or_default())),
             _ => Ok(report),
         }
+    }
+
+    /// Starts the project's server as a run does, and keeps it until [`Self::close`].
+    pub async fn serve(&mut self, project: &Project) -> Result<()> {
+        let mut secrets = SuiteSecrets::new(&[], "");
+        secrets.learn_texts(&project.secrets());
+        let listener = Listener { secrets: secrets.into(), on_event: Mutex::new(|_: CheckEvent| {}) };
+        let served = serve(&mut self.server, project.server()?.as_ref(), &listener).await;
+        served.map_err(|mut error| {
+            listener.secrets.lock().redactor().text(&mut error.message);
+            error
+        })
+    }
+
+    /// Whether it has started a server and not stopped it.
+    pub fn has_server(&self) -> bool {
+        self.server.is_some()
     }
 
     /// Returns once the browser and the server are gone.

@@ -68,16 +68,19 @@ impl<'a> Plan<'a> {
 /// Starts nothing, and needs none of the variables that signing in takes.
 pub fn outline(project: &Project) -> Result<ProjectOutline> {
     let (url, cases) = (project.url()?, cases(project)?.into_iter());
-    let tools = |case: &Case| case.steps.iter().map(|step| step.tool.clone()).collect();
     Ok(ProjectOutline {
         file: project.file.display().to_string(),
         server_command: project.server()?.map(|server| server.command),
         browser_args: project.browser_args()?,
         routes: routes(project, &Target::at(&url))?.into_iter().map(|(_, blank)| blank).collect(),
         tools: Snapshot::read(project, false)?.and_then(|snapshot| snapshot.tools).unwrap_or_default(),
-        cases: cases.map(|(id, case)| CaseOutline { id, tools: tools(&case), name: case.name }).collect(),
+        cases: cases.map(|(id, case)| case_outline(id, case)).collect(),
         url,
     })
+}
+
+pub fn case_outline(id: CaseId, case: Case) -> CaseOutline {
+    CaseOutline { id, name: case.name, tools: case.steps.into_iter().map(|step| step.tool).collect() }
 }
 
 fn cases(project: &Project) -> Result<Vec<(CaseId, Case)>> {

@@ -1,6 +1,7 @@
 //! Waits for a change to an app, its suites or its project file.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
@@ -17,7 +18,9 @@ const QUIET: Duration = Duration::from_millis(200);
 
 /// The size and time of each file that a check depends on.
 pub struct Watch {
-    project_file: PathBuf,
+    file: PathBuf,
+    /// A project file brings its folder and the files that it names.
+    is_project: bool,
     /// Files that the check itself writes.
     outputs: Vec<PathBuf>,
     seen: State,
@@ -34,9 +37,27 @@ struct State {
 impl Watch {
     /// Call it before the first run. The project file's path is absolute.
     pub fn new(project_file: PathBuf, outputs: Vec<PathBuf>) -> Self {
-        let mut watch = Self { project_file, outputs, seen: State::default() };
+        Self::start(project_file, true, outputs)
+    }
+
+    /// For a suite that belongs to no project.
+    pub fn of_file(file: PathBuf) -> Self {
+        Self::start(file, false, Vec::new())
+    }
+
+    fn start(file: PathBuf, is_project: bool, outputs: Vec<PathBuf>) -> Self {
+        let mut watch = Self { file, is_project, outputs, seen: State::default() };
         watch.seen = watch.look();
         watch
+    }
+
+    /// Stands for the source files and the named files as they were last seen.
+    pub fn version(&self) -> String {
+        let (State { files, named, .. }, mut hasher) = (&self.seen, DefaultHasher::new());
+        named.hash(&mut hasher);
+        let inputs = files.iter().filter(|(path, _)| files::is_source(path) || named.contains(*path));
+        inputs.for_each(|file| file.hash(&mut hasher));
+        format!("{:x}", hasher.finish())
     }
 
     /// Call it as soon as a run has ended. It resolves to a file that has changed since that run began.
@@ -91,9 +112,10 @@ impl Watch {
     }
 
     fn look(&self) -> State {
-        let mut state = State { named: named_files(&self.project_file), ..State::default() };
-        let walked =
-            files::walk(self.project_file.parent().expect("a file has a folder")).map(|entry| entry.into_path());
+        let named = if self.is_project { named_files(&self.file) } else { BTreeSet::from([self.file.clone()]) };
+        let mut state = State { named, ..State::default() };
+        let folder = self.file.parent().filter(|_| self.is_project);
+        let walked = folder.into_iter().flat_map(files::walk).map(|entry| entry.into_path());
         for path in walked.chain(state.named.iter().cloned()).filter(|path| !self.is_output(path)) {
             match path.metadata() {
                 Ok(found) if found.is_dir() => _ = state.folders.insert(path),

@@ -120,7 +120,8 @@ impl Server {
     /// Whether it still runs, and is what these settings would start.
     pub fn is_serving(&mut self, wanted: &ServerCommand) -> bool {
         let ours = &self.settings;
-        (&ours.command, &ours.url) == (&wanted.command, &wanted.url) && matches!(self.child.try_wait(), Ok(None))
+        (&ours.command, &ours.folder, &ours.url) == (&wanted.command, &wanted.folder, &wanted.url)
+            && matches!(self.child.try_wait(), Ok(None))
     }
 
     /// Fails, with its last output, if it has exited.

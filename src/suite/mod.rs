@@ -14,7 +14,6 @@ mod tests;
 mod verdict;
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use futures::StreamExt;
 use parking_lot::Mutex;
@@ -27,16 +26,7 @@ pub use self::selection::Selection;
 pub use self::step::call;
 pub use self::verdict::refusal;
 use crate::api::{Result, SuiteEvent, SuiteReport};
-use crate::app::{App, Route, Target};
-
-/// Runs a file in a headless browser of its own.
-pub async fn run(path: &Path, url: &str) -> Result<SuiteReport> {
-    let cases = read(path)?;
-    let app = App::start(Target::at(url)).await?;
-    let report = run_cases(&app, &cases, &Selection::default(), |_| {}).await;
-    app.close().await;
-    report
-}
+use crate::app::{App, Route};
 
 /// Gives each selected case a fresh page, with cookies and storage of its own. To stop it, drop it and close the app.
 /// Events and the report hold secrets, which [`crate::redact::SuiteSecrets`] removes.

@@ -8,6 +8,7 @@ mod crypto;
 mod inspector;
 mod mcp;
 mod person;
+mod ports;
 mod site;
 mod stage;
 
@@ -18,6 +19,7 @@ pub use crypto::{SelfSigned, sign_trial_tokens};
 pub use inspector::{Inspector, Outcome};
 pub use mcp::{McpClient, Pending};
 pub use person::Person;
+pub use ports::{free_port, listens};
 pub use site::Site;
 pub use stage::{Stage, execute_in_page, library, register, tool_script};
 

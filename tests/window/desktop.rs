@@ -103,9 +103,14 @@ impl Desktop {
     /// Types a path into the desktop's own file dialog.
     pub fn choose_file(&self, title: &str, path: &Path) {
         let dialog = self.find_window(title);
-        self.xdotool(&["windowfocus", "--sync", &dialog, "key", "ctrl+l", "ctrl+a", "type", path.to_str().unwrap()]);
+        self.xdotool(&["windowfocus", "--sync", &dialog, "key", "ctrl+l"]);
         let accept = if title.starts_with("Save") { "alt+s" } else { "alt+o" };
+        // On a busy machine, a dialog that has just opened drops the first keys, and then refuses the path.
+        let mut is_time_to_type = (0..10).map(|attempt| attempt == 0).cycle();
         wait_until("the file dialog to close", || {
+            if is_time_to_type.next().unwrap() {
+                self.xdotool(&["windowfocus", "--sync", &dialog, "key", "ctrl+a", "type", path.to_str().unwrap()]);
+            }
             self.xdotool(&["key", "--delay", "400", accept]);
             self.window_titled(title).is_none()
         });

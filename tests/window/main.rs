@@ -9,6 +9,7 @@ mod desktop;
 mod window;
 
 mod asks;
+mod checks;
 mod faults;
 mod form;
 mod links;

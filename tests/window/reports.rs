@@ -54,8 +54,10 @@ fn findings_suites_and_snapshots_notice_a_changed_tool() {
     window.press_item("Save as test…");
     desktop.choose_file("Save the calls", &desktop.file("evals.json"));
     window.press("Tests");
-    window.press("Run suite");
-    window.sees("[aria-label=Cases]", "1 passed");
+    window.fill("[aria-label='URL to test']", &page.site.origin());
+    window.press("Run all");
+    window.sees("[aria-label=Verdict]", "1 passed");
+    window.press("Contract");
     window.press("Save a snapshot…");
     desktop.choose_file("Save a snapshot", &desktop.file("tools.json"));
     window.sees(".toasts", "Saved 1 tool");
@@ -63,9 +65,13 @@ fn findings_suites_and_snapshots_notice_a_changed_tool() {
     let changed = "tool('greet', { inputSchema: { type: 'object', additionalProperties: false }, execute: () => 'hello' }); tool('wave')";
     page.tab.go(&page.site.serve("/", &html(changed)));
     window.sees(SIDEBAR, "wave");
-    window.press("Run suite");
-    window.sees("[aria-label=Cases]", "1 failed");
+    window.press("Cases");
+    window.press("Run all");
+    window.sees("[aria-label=Verdict]", "1 failed");
+    window.press("Open the failed call");
     window.sees(".diff .new", "hello");
+    window.press("Back to the cases");
+    window.press("Contract");
     window.press("Compare with one…");
     desktop.choose_file("Choose a snapshot", &desktop.file("tools.json"));
     window.sees("[aria-label='Changes since tools.json']", "breaking");

@@ -11,6 +11,7 @@ use crate::api::*;
 use crate::report::text::count;
 
 /// One of a check's four parts, in a line.
+#[derive(serde::Serialize)]
 pub struct Part {
     pub name: &'static str,
     /// It is skipped if it had nothing to check.

@@ -1,7 +1,6 @@
 // What only the Tauri side can do; src-tauri/src has the other half of each.
 
 import { Channel, invoke } from "@tauri-apps/api/core";
-import type { ContractChange, Scope, SuiteReport } from "./types";
 
 export type Link = { origin: string; tool?: string | null; call?: string | null };
 
@@ -14,7 +13,3 @@ export const formatLink = (link: Link): Promise<string> => invoke("format_link",
 export const comeForward = (): Promise<void> => invoke("come_forward");
 export const quit = (confirmed: boolean): Promise<void> => invoke("quit", { confirmed });
 export const mcpServer = (): Promise<{ program: string | null; home: string | null }> => invoke("mcp_server");
-export const runSuite = (path: string, url: string): Promise<SuiteReport> => invoke("run_suite", { path, url });
-export const saveSnapshot = (scope: Scope, path: string): Promise<number> => invoke("save_snapshot", { scope, path });
-export const diffSnapshot = (scope: Scope, path: string): Promise<ContractChange[]> =>
-  invoke("diff_snapshot", { scope, path });

@@ -34,19 +34,26 @@ export function read<O extends Operation>(
   return request(operation, args, false, options);
 }
 
-async function request<O extends Operation>(
+function request<O extends Operation>(
   operation: O,
   args: Arguments<O>,
   start: boolean,
   { signal, onUpdate, agent }: Options<O> = {},
 ): Promise<Replies[O]> {
+  return cancelable(signal, (key) => {
+    const updates = onUpdate && new Channel<never>(onUpdate);
+    return invoke("request", { text: stringify({ [operation]: args }), options: { start, agent, key, updates } });
+  });
+}
+
+/** Gives a command the key by which the signal ends it. */
+export async function cancelable<T>(signal: AbortSignal | undefined, command: (key?: string) => Promise<T>): Promise<T> {
   signal?.throwIfAborted();
   const key = signal && String(Math.random());
   const cancel = (): void => void invoke("cancel_request", { key });
-  const updates = onUpdate && new Channel<never>(onUpdate);
   signal?.addEventListener("abort", cancel);
   try {
-    return await invoke("request", { text: stringify({ [operation]: args }), options: { start, agent, key, updates } });
+    return await command(key);
   } finally {
     signal?.removeEventListener("abort", cancel);
   }

@@ -7,14 +7,13 @@ import { caller, host, pretty, time } from "../format";
 import { useDraft } from "../input/draft";
 import { InputPane, useInputTabs } from "../input/InputPane";
 import { Button, IconButton } from "../parts/Button";
-import { Tabs } from "../parts/Choice";
-import { JsonTree } from "../parts/JsonTree";
-import { InputAndResult, Part } from "../parts/Layout";
+import { InputAndResult } from "../parts/Layout";
 import { Badge, Empty } from "../parts/Notice";
 import { copyLink } from "../state/toasts";
 import { select, selectTool } from "../state/workbench";
+import { CallInput } from "./CallInput";
 import { ResultPane } from "./ResultPane";
-import { RunButton, useRunner, type Runner, type Start } from "./runner";
+import { RunButton, useRunner, type Start } from "./runner";
 
 export function CallView({ id }: { id: number }): ReactNode {
   const { data: call, error } = useReply("Show", { id });
@@ -61,7 +60,12 @@ function Logged({ call }: { call: Call }): ReactNode {
         <EditAndRun call={call} replay={replay} replayed={replayed} />
       ) : (
         <InputAndResult>
-          <LoggedInput call={call} runner={runner} onEdit={() => setEditing(true)} />
+          <CallInput input={call.input} definition={call.definition} original={call.decision?.originalInput}>
+            <Button icon={Pencil} onClick={() => setEditing(true)}>
+              Edit and run
+            </Button>
+            <RunButton runner={runner} label="Replay" icon={RotateCw} />
+          </CallInput>
           <ResultPane runner={runner} logged={replayed ? undefined : call} />
         </InputAndResult>
       )}
@@ -84,40 +88,5 @@ function EditAndRun({ call, replay, replayed }: EditProps): ReactNode {
       </InputPane>
       <ResultPane runner={runner} logged={replayed ? undefined : call} />
     </InputAndResult>
-  );
-}
-
-function LoggedInput({ call, runner, onEdit }: { call: Call; runner: Runner; onEdit: () => void }): ReactNode {
-  const [tab, setTab] = useState<"input" | "definition">("input");
-  const original = call.decision?.originalInput ?? null;
-  return (
-    <section className="pane" aria-label="Input">
-      <div className="bar">
-        <Tabs
-          label="Views of the call"
-          value={tab}
-          onChange={setTab}
-          options={[
-            { value: "input", label: "Input" },
-            call.definition !== null && { value: "definition", label: "Definition at the time" },
-          ]}
-        />
-      </div>
-      <div className="scroll padded stack loose">
-        <JsonTree key={tab} value={tab === "input" ? call.input : call.definition} />
-        {tab === "input" && original !== null && (
-          <Part title="Before it was edited">
-            <JsonTree value={original} />
-          </Part>
-        )}
-      </div>
-      <footer className="run-bar">
-        <span className="grow" />
-        <Button icon={Pencil} onClick={onEdit}>
-          Edit and run
-        </Button>
-        <RunButton runner={runner} label="Replay" icon={RotateCw} />
-      </footer>
-    </section>
   );
 }

@@ -10,8 +10,11 @@ import { JsonTree } from "../parts/JsonTree";
 const DATA_IMAGE = /^data:image\/[\w.+-]+[;,]/;
 const LONG_TEXT = 20_000;
 
-export function Output({ call }: { call: Call }): ReactNode {
-  const content = <Content call={call} />;
+/** A call that is in no log brings its `parts`. */
+type Props = { call: Call; parts?: ContentPart[] };
+
+export function Output({ call, parts }: Props): ReactNode {
+  const content = <Content call={call} parts={parts} />;
   if (!call.untrusted) return content;
   return (
     <div className="untrusted stack">
@@ -24,11 +27,12 @@ export function Output({ call }: { call: Call }): ReactNode {
 }
 
 /** MCP content blocks are drawn as what they hold, and any other value as a tree. */
-function Content({ call: { id, output } }: { call: Call }): ReactNode {
-  const isObject = isMembers(output);
-  const { data: parts, isPending } = useReply("ReadContent", { id }, { enabled: isObject, gcTime: 0 });
+function Content({ call: { id, output }, parts: given }: Props): ReactNode {
+  const enabled = !given && isMembers(output);
+  const { data, isPending } = useReply("ReadContent", { id }, { enabled, gcTime: 0 });
+  const parts = given ?? data;
   if (typeof output === "string") return <Text text={output} />;
-  if (isObject && isPending) return null;
+  if (enabled && isPending) return null;
   return parts?.length ? parts.map((part, index) => <Part key={index} part={part} />) : <JsonTree value={output} />;
 }
 

@@ -1,11 +1,12 @@
 import { Hourglass, UserRound } from "lucide-react";
 import { memo, useState, type ReactNode } from "react";
 import { isSettled } from "../api/queries";
-import type { Call } from "../api/types";
+import type { Call, ContentPart, DiffLine } from "../api/types";
 import { duration } from "../format";
 import { actOn } from "../page/actions";
 import { Button } from "../parts/Button";
 import { Counted, Tabs } from "../parts/Choice";
+import { Diff } from "../parts/Diff";
 import { Empty, Failure } from "../parts/Notice";
 import { Activities } from "./Activities";
 import { CallMenu } from "./CallMenu";
@@ -18,19 +19,24 @@ import "./call.css";
 
 type Tab = "result" | "raw" | "activity" | "changes";
 
+/** What goes with a call of a test, which is in no log. */
+type Step = { parts: ContentPart[]; diff: DiffLine[] };
+
 type Props = {
-  runner: Runner;
+  runner?: Runner;
+  step?: Step;
   /** What to show in place of the runner's own call. */
   logged?: Call;
   /** Shown until there is a call. */
   children?: ReactNode;
 };
 
-export function ResultPane({ runner, logged, children }: Props): ReactNode {
-  const [chosen, choose] = useState<Tab>("result");
-  const call = logged ?? runner.call;
-  const tab = chosen === "changes" && !call?.replayOf ? "result" : chosen;
-  const refused = !logged && (call?.status === "invalid" || call?.status === "denied");
+export function ResultPane({ runner, step, logged, children }: Props): ReactNode {
+  const [chosen, choose] = useState<Tab>(step ? "changes" : "result");
+  const call = logged ?? runner?.call;
+  const hasDiff = step ? step.diff.length > 0 : Boolean(call?.replayOf);
+  const tab = chosen === "changes" && !hasDiff ? "result" : chosen;
+  const refused = runner && !logged && (call?.status === "invalid" || call?.status === "denied");
   return (
     <section className="pane result" aria-label="Result">
       <div className="bar">
@@ -45,20 +51,20 @@ export function ResultPane({ runner, logged, children }: Props): ReactNode {
                 { value: "result", label: "Result" },
                 { value: "raw", label: "Raw" },
                 { value: "activity", label: <Counted count={call.activity.length}>Activity</Counted> },
-                call.replayOf !== null && { value: "changes", label: "Diff" },
+                hasDiff && { value: "changes", label: "Diff" },
               ]}
             />
             <span className="grow" />
-            <CallMenu call={call} />
+            {!step && <CallMenu call={call} />}
           </>
         )}
       </div>
-      {runner.error ? (
+      {runner?.error ? (
         <div className="padded">
           <Failure error={runner.error} />
         </div>
       ) : null}
-      {call ? <Body key={call.id} call={call} tab={tab} choose={choose} /> : children}
+      {call ? <Body key={call.id} call={call} step={step} tab={tab} choose={choose} /> : children}
       {call && (
         <footer className="run-bar">
           <span className="row" role="status">
@@ -66,7 +72,7 @@ export function ResultPane({ runner, logged, children }: Props): ReactNode {
           </span>
           {call.durationMs !== null && <span className="muted">{duration(call.durationMs)}</span>}
           <span className="faint clip grow">
-            #{call.id}
+            {!step && `#${call.id}`}
             {call.replayOf !== null && `, a replay of #${call.replayOf}`}
           </span>
           {refused && (
@@ -81,9 +87,9 @@ export function ResultPane({ runner, logged, children }: Props): ReactNode {
   );
 }
 
-type BodyProps = { call: Call; tab: Tab; choose: (tab: Tab) => void };
+type BodyProps = { call: Call; step?: Step; tab: Tab; choose: (tab: Tab) => void };
 
-const Body = memo(function Body({ call, tab, choose }: BodyProps): ReactNode {
+const Body = memo(function Body({ call, step, tab, choose }: BodyProps): ReactNode {
   if (tab === "activity") return <Activities activity={call.activity} />;
   if (call.awaitsPerson && !isSettled(call)) {
     const show = <Button onClick={() => actOn(call.page, "reveal", call.tool)}>Show the form</Button>;
@@ -96,6 +102,14 @@ const Body = memo(function Body({ call, tab, choose }: BodyProps): ReactNode {
   if (!isSettled(call))
     return <Empty icon={Hourglass} title={call.status === "asking" ? "Waiting for an answer" : "Running…"} />;
   if (tab === "raw") return <Raw value={call.output} />;
+  if (tab === "changes" && step) {
+    return (
+      <div className="scroll padded stack">
+        <p className="muted">− expected, + returned</p>
+        <Diff lines={step.diff} />
+      </div>
+    );
+  }
   if (tab === "changes") return <Changes original={call.replayOf!} replay={call.id} />;
   return (
     <div className="scroll padded stack">
@@ -103,7 +117,7 @@ const Body = memo(function Body({ call, tab, choose }: BodyProps): ReactNode {
         <ComparedWithOriginal original={call.replayOf} replay={call.id} onShow={() => choose("changes")} />
       )}
       <Remarks call={call} />
-      {(call.output !== null || (call.status === "ok" && !call.inferred)) && <Output call={call} />}
+      {(call.output !== null || (call.status === "ok" && !call.inferred)) && <Output call={call} parts={step?.parts} />}
     </div>
   );
 });

@@ -20,7 +20,13 @@ export function FindingList({ findings, named }: { findings: Finding[]; named?: 
           {named && <Subject finding={findings[0]!} />}
           <ul className="stack grow">
             {findings.map((finding, index) => (
-              <Entry key={index} finding={finding} />
+              <Entry key={index} finding={finding}>
+                <IconButton
+                  icon={EyeOff}
+                  label={`Switch off ${finding.rule}`}
+                  onClick={() => switchRule(finding.rule, false)}
+                />
+              </Entry>
             ))}
           </ul>
         </li>
@@ -46,7 +52,9 @@ function Subject({ finding: { tool, origin, page, frame } }: { finding: Finding 
   );
 }
 
-function Entry({ finding: { severity, rule, place, message, fix } }: { finding: Finding }): ReactNode {
+type EntryProps = { finding: Finding; children: ReactNode };
+
+export function Entry({ finding: { severity, rule, place, message, fix }, children }: EntryProps): ReactNode {
   return (
     <li className="entry">
       <ToneIcon tone={severity} />
@@ -55,7 +63,7 @@ function Entry({ finding: { severity, rule, place, message, fix } }: { finding: 
         <p className="muted">{fix}</p>
         <p className="mono faint">{place ? `${rule} at ${place}` : rule}</p>
       </div>
-      <IconButton icon={EyeOff} label={`Switch off ${rule}`} onClick={() => switchRule(rule, false)} />
+      {children}
     </li>
   );
 }

@@ -3,6 +3,7 @@ import { AgentsView } from "../agents/AgentsView";
 import { Asks } from "../ask/Asks";
 import { CallView } from "../call/CallView";
 import { ChecksView } from "../checks/ChecksView";
+import { CommandsDialog } from "../checks/CommandsDialog";
 import { AttachDialog } from "../connect/AttachDialog";
 import { OpenDialog } from "../connect/OpenDialog";
 import { Welcome } from "../connect/Welcome";
@@ -62,6 +63,7 @@ export function App(): ReactNode {
         </Split>
       </div>
       <Dialogs />
+      <CommandsDialog />
       <Asks />
       <Toasts />
     </>

@@ -19,6 +19,15 @@ export type Draft = Parsed & {
   remarks: Remark[];
 };
 
+export const draftKey = (origin: string, tool: string): string => `${origin} ${tool}`;
+
+/** Returns what the draft held. */
+export function replaceDraft(key: string, text: string): string | undefined {
+  const old = useDrafts.getState()[key];
+  useDrafts.setState({ [key]: text });
+  return old;
+}
+
 export function useDraft(key: string, schema: JsonValue, initial = "{}"): Draft {
   const text = useDrafts((drafts) => drafts[key]) ?? initial;
   const edit = useCallback(

@@ -1,6 +1,7 @@
 // The one table behind the shortcuts, the palette and the hints on buttons.
 
 import { quit } from "../api/desktop";
+import { chooseProject } from "../checks/source";
 import { openDemo } from "../connect/demo";
 import { actOn, diagnose, withCurrentPage } from "../page/actions";
 import { importReport } from "../reports/transfers";
@@ -19,12 +20,13 @@ export type Command = {
 
 export const COMMANDS: Record<string, Command> = {
   run: { title: "Run or replay", key: "Enter" },
-  cancel: { title: "Cancel the call", key: "." },
+  cancel: { title: "Cancel the call, or stop the tests", key: "." },
   example: { title: "Fill with an example", key: "E" },
   link: { title: "Copy link", key: "C", shift: true },
   open: { title: "Open a URL", key: "O", run: () => openDialog({ kind: "open" }) },
   attach: { title: "Attach to a browser", key: "O", shift: true, run: () => openDialog({ kind: "attach" }) },
   demo: { title: "Try the demo", run: openDemo },
+  project: { title: "Open a project", run: chooseProject },
   reload: { title: "Reload the page", key: "R", run: () => withCurrentPage(({ id }) => actOn(id, "reload")) },
   doctor: { title: "Why is my tool missing?", key: "D", run: diagnose },
   search: { title: "Search tools", key: "P" },

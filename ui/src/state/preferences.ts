@@ -4,6 +4,8 @@ import { persist } from "zustand/middleware";
 type Preferences = {
   skippedRules: string[];
   lastUrl: string;
+  /** While there is one, the Tests section shows it in place of the suite. */
+  projectPath: string;
   suitePath: string;
   suiteUrl: string;
   /** For calls by hand; none leaves it to the service. */
@@ -11,7 +13,8 @@ type Preferences = {
 };
 
 export const usePreferences = create<Preferences>()(
-  persist((): Preferences => ({ skippedRules: [], lastUrl: "", suitePath: "", suiteUrl: "", timeoutMs: null }), {
-    name: "preferences",
-  }),
+  persist(
+    (): Preferences => ({ skippedRules: [], lastUrl: "", projectPath: "", suitePath: "", suiteUrl: "", timeoutMs: null }),
+    { name: "preferences" },
+  ),
 );

@@ -7,7 +7,7 @@ import { ResultPane } from "../call/ResultPane";
 import { RunButton, useRunner } from "../call/runner";
 import { findingsOf, useFindings } from "../findings/findings";
 import { host } from "../format";
-import { useDraft } from "../input/draft";
+import { draftKey, useDraft } from "../input/draft";
 import { InputPane, useInputTabs } from "../input/InputPane";
 import { actOn } from "../page/actions";
 import { OpenOrigin } from "../page/OriginView";
@@ -49,7 +49,7 @@ export function ToolView({ address }: { address: ToolAddress }): ReactNode {
 
 function Bench({ tool, gone }: { tool: Tool; gone: boolean }): ReactNode {
   const { origin, name, page, frame, document } = tool;
-  const draft = useDraft(`${origin} ${name}`, tool.inputSchema);
+  const draft = useDraft(draftKey(origin, name), tool.inputSchema);
   const findings = findingsOf(useFindings().data ?? [], tool);
   const [tab, chooseTab] = useInputTabs();
   const runner = useRunner(`${page} ${origin} ${name}`, gone ? undefined : draft.input, (request, options) =>

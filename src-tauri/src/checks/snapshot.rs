@@ -1,9 +1,9 @@
-//! The checks that a client carries out itself, with the same code as the CLI.
+//! Snapshots of the pages that are open.
 
 use std::path::PathBuf;
 
 use tauri::State;
-use webmcp::api::{ContractChange, Result, Scope, SuiteReport};
+use webmcp::api::{ContractChange, Result, Scope};
 use webmcp::contract;
 
 use crate::connection::Connection;
@@ -21,9 +21,4 @@ pub async fn diff_snapshot(
     path: PathBuf,
 ) -> Result<Vec<ContractChange>> {
     Ok(contract::compare(&contract::read(&path)?, &contract::live(&connection.client(true).await?, scope).await?))
-}
-
-#[tauri::command]
-pub async fn run_suite(path: PathBuf, url: String) -> Result<SuiteReport> {
-    webmcp::suite::run(&path, &url).await
 }

@@ -1,0 +1,8 @@
+//! The Tests section: the checks that a client carries out itself, with the same code as the CLI.
+
+mod commands;
+pub mod runner;
+pub mod snapshot;
+pub mod source;
+pub mod step;
+mod suite;
