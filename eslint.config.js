@@ -18,6 +18,8 @@ export default defineConfig(
   { files: ["demo/**/*.js", "kit/**/*.js", "tests/**/*.js", "benches/**/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["*.js", "kit/test/**/*.js", "tests/**/*.js", "benches/**/*.js", "scripts/**/*.js"], languageOptions: { globals: globals.node } },
   { files: ["src/**/*.js"], languageOptions: { globals: { window: "readonly" } } },
+  // These run in an isolated world, whose globals no page can replace.
+  { files: ["src/service/cdp/storage_state/*.js", "src/service/cdp/load/login.js"], languageOptions: { globals: globals.browser } },
   {
     // A page can replace any global and any built-in method, so the probe takes what it needs in one file.
     files: ["src/service/cdp/probe/*.js"],

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Error, Policy, Result, Time};
+use super::{Access, Error, Policy, Result, Time};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -50,7 +50,7 @@ pub struct Page {
     pub frames: Vec<Frame>,
     /// The page can do nothing until it is answered.
     pub dialog: Option<Dialog>,
-    /// Only in the reply to `Open`.
+    /// Only in the replies to `Open` and `Settle`.
     pub gave_up: Option<GaveUp>,
 }
 
@@ -156,12 +156,39 @@ pub struct Open {
     pub url: String,
     pub headless: Option<bool>,
     pub debug_port: Option<u16>,
+    /// For our own browser, when it is launched.
+    pub browser_args: Option<Vec<String>>,
+    /// An attached browser to use in place of our own. The page is then isolated.
+    pub browser: Option<String>,
+    /// A page of an earlier `Open` to load it in.
+    pub page: Option<String>,
+    /// Makes the page isolated. In a `page` that was cleared, it restores the session.
+    pub access: Option<Access>,
     /// Gives the page cookies and storage of its own, which go when it is closed.
     pub isolated: Option<bool>,
     /// Tools that must be there before the page counts as settled.
     pub wait_for: Option<Vec<String>>,
     /// By default 30 s, and at most 8 s from when its HTML is parsed.
     pub timeout_ms: Option<u64>,
+}
+
+/// Waits, as `Open` does, for a page that is open already.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields = nullable)]
+pub struct Settle {
+    pub page: String,
+    pub wait_for: Option<Vec<String>>,
+    pub timeout_ms: Option<u64>,
+    /// How much of that time has gone already.
+    pub waited_ms: Option<u64>,
+}
+
+/// Makes an isolated page as good as new, for another `Open`. Where that is in doubt, it closes it and replies false.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ClearPage {
+    pub page: String,
 }
 
 /// Opens the built-in demo site.
@@ -219,6 +246,6 @@ pub enum PageAction {
     Reload,
     /// `text` answers a prompt, in place of its default.
     AnswerDialog { accept: bool, text: Option<String> },
-    /// Only for a page in our own browser.
+    /// Only for a page in our own browser, or one that we opened in another.
     Close,
 }

@@ -1,5 +1,6 @@
 //! The contract between the service and its front ends, and the source of the window's TypeScript types.
 
+mod access;
 mod browser;
 mod call;
 mod check;
@@ -24,6 +25,7 @@ mod typescript;
 pub mod wire;
 mod write;
 
+pub use access::*;
 pub use browser::*;
 pub use call::*;
 pub use check::*;

@@ -65,6 +65,10 @@ operations! {
     Quit -> Vec<String>,
 
     Open -> Page,
+    Settle -> Page,
+    ClearPage -> bool,
+    FindLoginSigns -> LoginSigns,
+    ReadSession -> Session,
     Demo -> Page,
     Attach -> Browser,
     Detach -> Vec<Browser>,

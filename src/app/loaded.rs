@@ -20,7 +20,8 @@ impl App {
             let frames = self.client().send(Doctor { scope }).await?;
             let mut causes = frames.iter().flat_map(|frame| &frame.causes);
             if let Some(cause) = causes.find(|it| it.severity == Severity::Error && FATAL.contains(&it.kind)) {
-                return Err(Error::failed(format!("{} has no tools. {}\n{}", page.url, cause.message, cause.fix)));
+                let message = format!("{} has no tools. {}\n{}", page.url, cause.message, cause.fix);
+                return Err(self.redact(Error::failed(message)));
             }
         }
         page.gave_up.clone().map(GaveUp::into_warning).transpose().map(drop)

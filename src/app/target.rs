@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::api::{Error, Result};
+use crate::api::{BasicAuth, Error, Result};
 use crate::origin;
 
 #[derive(Clone, Default)]
@@ -27,12 +27,8 @@ pub struct Target {
     /// Tools to wait for on every route.
     pub wait_for: Vec<String>,
     pub timeout_ms: Option<u64>,
-}
-
-#[derive(Clone)]
-pub struct BasicAuth {
-    pub username: String,
-    pub password: String,
+    /// Values above that are secret whatever they look like, as they came from variables.
+    pub secrets: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -62,8 +58,10 @@ impl Target {
         Self { url: url.into(), ..Self::default() }
     }
 
+    /// Without a user and password, which count as basic auth.
     pub fn url_of(&self, route: &Route) -> Result<String> {
-        let base = origin::address(&self.url)?;
+        let mut base = origin::address(&self.url)?;
+        _ = (base.set_username(""), base.set_password(None));
         if route.path.is_empty() {
             return Ok(base.into());
         }

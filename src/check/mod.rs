@@ -141,6 +141,7 @@ impl Checker {
     ) -> Result<()> {
         // This comes first, as it refuses a bad session file without the wait for a server.
         let app = self.app.insert(App::start(plan.options.target.clone()).await?);
+        listener.secrets.lock().learn_texts(app.secrets());
         serve(&mut self.server, plan.server.as_ref(), listener).await?;
         if plan.options.only.is_none() {
             check_routes(app, plan, listener, report).await?;

@@ -8,6 +8,7 @@ use super::terminal::{GREEN, Output, RED, Table, Text, YELLOW};
 use super::view::{self, count, short_id};
 use super::{Exit, hint};
 use crate::api::{Attach, Browser, BrowserState, Demo, Detach, Open, Page, PageState, Pages, Result};
+use crate::app::{App, Route};
 use crate::client::NO_PAGES;
 
 /// Open the built-in demo site
@@ -45,9 +46,9 @@ pub struct OpenArgs {
 impl OpenArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
         let (headless, debug_port) = (self.headless.then_some(true), self.debug_port);
-        let open = Open { headless, debug_port, ..self.load.open(&self.url)? };
-        let client = connect().await?;
-        opened(out, &explain_wait(&client, client.send(open)).await?)
+        let target = self.load.target_to_open(&self.url)?;
+        let app = App::in_service(connect().await?, target, Open { headless, debug_port, ..Open::default() })?;
+        opened(out, &explain_wait(app.client(), app.visit(&Route::default())).await?)
     }
 }
 

@@ -5,8 +5,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::terminal::{self, BOLD, CYAN, DIM, Output};
 use super::{
-    Exit, approve, browser, call, check, contract, dialog, doctor, fuzz, init, lint, log, mcp, report, rule, status,
-    suite, tools,
+    Exit, approve, browser, call, check, contract, dialog, doctor, fuzz, init, lint, log, mcp, report, rule, session,
+    status, suite, tools,
 };
 use crate::api::Result;
 
@@ -44,6 +44,7 @@ pub enum Command {
     Open(browser::OpenArgs),
     Attach(browser::AttachArgs),
     Detach(browser::DetachArgs),
+    Session(session::SessionArgs),
     Status(status::StatusArgs),
     Stop(status::StopArgs),
     Pages(browser::PagesArgs),
@@ -81,6 +82,7 @@ impl Command {
             Self::Open(args) => args.run(out).await,
             Self::Attach(args) => args.run(out).await,
             Self::Detach(args) => args.run(out).await,
+            Self::Session(args) => args.run(out).await,
             Self::Status(args) => args.run(out).await,
             Self::Stop(args) => args.run(out).await,
             Self::Pages(args) => args.run(out).await,

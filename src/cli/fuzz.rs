@@ -122,7 +122,7 @@ async fn in_project(project: &Project, load: LoadArgs, options: &Options) -> Res
     let (routes, wanted, secrets) = (project.routes()?, project.server()?, project.secrets());
     hint(format!("Using {} of {}", count(routes.len(), "route"), project.file.display()));
     let mut server = None;
-    let outcome = with_app(load.over(project.target()?), async |app| {
+    let outcome = with_app(load.over(project.target()?)?, async |app| {
         if let Some(wanted) = wanted
             && !wanted.is_running().await
         {

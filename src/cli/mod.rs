@@ -20,6 +20,7 @@ mod log;
 mod mcp;
 mod report;
 mod rule;
+mod session;
 mod status;
 mod suite;
 mod terminal;

@@ -40,16 +40,19 @@ impl TestArgs {
         self.selection.indices(&cases)?;
         let target = self.load.target(&self.url)?;
         let mut secrets = (!self.no_redact).then(|| SuiteSecrets::new(&cases, &target.url));
-        let show = |mut event| {
-            secrets.iter_mut().for_each(|secrets| secrets.redact_event(&mut event));
-            let SuiteEvent::CaseEnded { case: report } = event else { return };
-            report.gave_up.iter().for_each(warn);
-            if !out.json {
-                print(case(&report));
-            }
-        };
-        let mut outcome =
-            with_app(target, async |app| suite::run_cases(app, &cases, &self.selection, show).await).await;
+        let mut outcome = with_app(target, async |app| {
+            secrets.iter_mut().for_each(|secrets| secrets.learn_texts(app.secrets()));
+            let show = |mut event| {
+                secrets.iter_mut().for_each(|secrets| secrets.redact_event(&mut event));
+                let SuiteEvent::CaseEnded { case: report } = event else { return };
+                report.gave_up.iter().for_each(warn);
+                if !out.json {
+                    print(case(&report));
+                }
+            };
+            suite::run_cases(app, &cases, &self.selection, show).await
+        })
+        .await;
         secrets.iter_mut().for_each(|secrets| secrets.redact(&mut outcome));
         let report = outcome?;
         out.show(&report, summary);

@@ -115,8 +115,19 @@ impl Project {
             attach: config.attach.map(|attach| profile(&attach).map_or(attach, |folder| folder.display().to_string())),
             browser_args: config.browser_args,
             wait_for: config.wait_for,
+            secrets: self.secrets(),
             timeout_ms: config.timeout.map(|seconds| (seconds * 1000.0).ceil() as u64),
         })
+    }
+
+    /// What the nearest project says about getting into this address: nothing, unless it is of the project's origin.
+    pub fn target_for(url: &str) -> Result<Target> {
+        let origin_of = |url: &str| origin::of_url(origin::address(url).ok()?.as_str());
+        let is_its_own = |project: &Self| {
+            project.url().ok().and_then(|own| origin_of(&own)).is_some_and(|own| Some(own) == origin_of(url))
+        };
+        let target = Self::find()?.filter(is_its_own).map(|project| project.target()).transpose()?;
+        Ok(Target { url: url.into(), ..target.unwrap_or_default() })
     }
 
     pub fn browser_args(&self) -> Result<Vec<String>> {

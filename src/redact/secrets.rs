@@ -90,6 +90,10 @@ impl Secrets {
         }
     }
 
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.all.iter().map(|secret| secret.text.as_str())
+    }
+
     pub(super) fn add(&mut self, text: String, page: Option<String>, secrecy: Secrecy) {
         let (bytes, used) = (text.len(), &mut self.used[secrecy as usize]);
         let is_searchable = bytes <= MAX_BYTES && text.chars().count() >= MIN_CHARS && !text.contains(REDACTED);

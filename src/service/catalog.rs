@@ -217,7 +217,7 @@ impl Catalog {
             PageAction::Reveal => browser.reveal(&page, tool.as_deref()),
             PageAction::Reload => browser.reload(&page),
             PageAction::AnswerDialog { accept, text } => browser.answer_dialog(&page, accept, text).await?,
-            PageAction::Close if self.browsers.is_ours(&browser.id) => browser.close_page(&page).await,
+            PageAction::Close if browser.is_own_page(&page) => browser.close_page(&page).await,
             PageAction::Close => {
                 return Err(Error::bad_input("The inspector closes no tab of your own browser. Close it there."));
             }
@@ -231,7 +231,7 @@ impl Catalog {
         Ok(browser.model().page_errors(page))
     }
 
-    fn browser_of(&self, page: &str) -> Result<Arc<Browser>> {
+    pub fn browser_of(&self, page: &str) -> Result<Arc<Browser>> {
         let has_it = |browser: &Arc<Browser>| browser.model().pages.contains_key(page);
         self.browsers.connected().into_iter().find(has_it).ok_or_else(|| no_such_page(page))
     }

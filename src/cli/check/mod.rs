@@ -111,7 +111,7 @@ impl CheckArgs {
             shard: shard.or(selection.shard),
             grep: grep.or(selection.grep),
         };
-        let options = Options { target: self.load.clone().over(target), selection, update, only };
+        let options = Options { target: self.load.clone().over(target)?, selection, update, only };
         let mut progress = view::Progress::new(out);
         checker.run(&project, &options, |event| progress.show(event)).await
     }

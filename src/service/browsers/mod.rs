@@ -48,6 +48,8 @@ pub struct Slot {
     process: Option<Process>,
     /// Only the window has asked for it, so it goes when the window quits.
     for_window: bool,
+    /// It serves one run of a command.
+    for_run: bool,
     /// An attempt to attach is not listed for its first moment, in which most of them end.
     listed: bool,
 }
@@ -99,7 +101,16 @@ impl Browsers {
             state: BrowserState::AwaitingConsent,
         };
         let for_window = client.kind() == ClientKind::Window;
-        self.slots.lock().push(Slot { record, identity, browser: None, process: None, for_window, listed: false });
+        let for_run = client.kind() == ClientKind::Scratch;
+        self.slots.lock().push(Slot {
+            record,
+            identity,
+            browser: None,
+            process: None,
+            for_window,
+            for_run,
+            listed: false,
+        });
         id
     }
 
@@ -135,6 +146,7 @@ impl Browsers {
         let Some(is_ours) = self.edit(id, |slot| slot.record.endpoint.is_none()) else { return Ok(None) };
         let (browser, mut reader) =
             Browser::new(id, is_ours, transport, Probe::new(&self.home.fingerprint()), self.rules.clone());
+        browser.model().own_contexts_only = !is_ours && self.edit(id, |slot| slot.for_run) == Some(true);
         self.edit(id, |slot| slot.browser = Some(browser.clone()));
         let watched = browser.clone();
         let read = async move {
@@ -212,7 +224,10 @@ impl Browsers {
                     browser.close();
                     until_exit(process).await;
                 }
-                None => browser.lift_gates().await,
+                None => {
+                    browser.close_own_contexts().await;
+                    browser.lift_gates().await;
+                }
             }
             browser.disconnect();
             self.calls.end_calls_in(&browser.id);

@@ -29,6 +29,8 @@ impl Browser {
                 // A session would keep a service worker from ever stopping.
                 tokio::spawn(resumed.map(move |_| browser.connection.post(&parent, detach)));
             }
+            Command::Resume => connection.post(session, runtime::RunIfWaitingForDebuggerParams::default()),
+            Command::Fetch(command) => self.send_fetch(session, command),
             Command::Forget => connection.forget(session),
             Command::Reconnect(contexts) => {
                 connection.post_for(Purpose::FrameTree, session, page::GetFrameTreeParams::default());

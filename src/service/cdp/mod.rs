@@ -3,6 +3,7 @@
 mod commands;
 mod connection;
 mod doctor;
+mod fetch;
 mod invoke;
 mod load;
 mod model;
@@ -11,7 +12,9 @@ mod pages;
 mod probe;
 mod protocol;
 mod rule_sync;
+mod script;
 mod storage;
+mod storage_state;
 pub mod transport;
 mod waiting;
 
@@ -26,7 +29,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::connection::{Connection, ROOT};
 pub use self::invoke::Readiness;
-pub use self::load::Load;
+pub use self::load::{Load, Wait};
 use self::model::Effect;
 pub use self::model::{Frame, Model};
 pub use self::notice::{CompiledTool, Departure, Invocation, Notice, Outcome, Place};

@@ -10,9 +10,9 @@ use tokio::time::timeout;
 use super::Browser;
 use super::commands::evaluate;
 use super::connection::ROOT;
-use super::model::CacheBypass;
+use super::model::{CacheBypass, NetworkAccess, OwnContext};
 use super::protocol::Target;
-use crate::api::{Error, Result};
+use crate::api::{Access, Error, Result};
 
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 const TITLES_TIMEOUT: Duration = Duration::from_millis(300);
@@ -21,29 +21,42 @@ const HIGHLIGHT: &str = "this.scrollIntoView({ block: 'center' });
     this.animate({ outline: ['4px solid #6366f1', '4px solid #6366f1', '4px solid transparent'] }, 2000);";
 
 impl Browser {
-    pub(super) async fn create_page(&self, isolated: bool) -> Result<String, String> {
+    /// With `access`, the page is in a context of its own.
+    pub(super) async fn create_page(&self, access: Option<&Access>) -> Result<String, String> {
         let mut create = target::CreateTargetParams::new("about:blank");
-        if isolated {
+        if let Some(Access { origin, headers, basic_auth, insecure, .. }) = access {
             let context = target::CreateBrowserContextParams::builder().dispose_on_detach(true).build();
             let reply = self.connection.request(ROOT, context).await?;
-            create.browser_context_id = reply["browserContextId"].as_str().map(|id| id.to_owned().into());
+            let id = reply["browserContextId"].as_str().ok_or("the browser gave us no context")?.to_owned();
+            let (origin, headers, basic_auth) = (origin.clone(), headers.clone(), basic_auth.clone());
+            let network = NetworkAccess { origin, headers, basic_auth, insecure: *insecure };
+            self.model().contexts.insert(id.clone(), OwnContext::new(network));
+            create.browser_context_id = Some(id.into());
         }
         Ok(self.connection.request(ROOT, create).await?["targetId"].as_str().unwrap_or_default().into())
     }
 
+    /// Whether we may navigate and close it: it is in our own browser, or in a context of our own.
+    pub fn is_own_page(&self, id: &str) -> bool {
+        let model = self.model();
+        model.is_ours && model.pages.contains_key(id) || model.context_of(id).is_some()
+    }
+
+    /// A context of our own goes with it.
     pub async fn close_page(&self, id: &str) {
-        let info = self
-            .connection
-            .request(ROOT, target::GetTargetInfoParams::builder().target_id(id.to_owned()).build())
-            .await;
         self.connection.post(ROOT, target::CloseTargetParams::new(id.to_owned()));
-        // The browser refuses this for its default context, which is as it should be.
-        if let Some(context) =
-            info.ok().and_then(|info| info["targetInfo"]["browserContextId"].as_str().map(str::to_owned))
-        {
+        let context = self.model().pages.get(id).map(|page| page.context.clone()).unwrap_or_default();
+        if self.model().contexts.remove(&context).is_some() {
             self.connection.post(ROOT, target::DisposeBrowserContextParams::new(context));
         }
         let _ = timeout(CLOSE_TIMEOUT, self.until(|model| (!model.pages.contains_key(id)).then_some(()))).await;
+    }
+
+    /// The browser would do it once we have gone, but by then our command has returned.
+    pub async fn close_own_contexts(&self) {
+        let contexts = std::mem::take(&mut self.model().contexts).into_keys();
+        let closed = contexts.map(|id| self.connection.request(ROOT, target::DisposeBrowserContextParams::new(id)));
+        let _ = timeout(CLOSE_TIMEOUT, futures::future::join_all(closed)).await;
     }
 
     /// Reloads a page past the cache, or only those of its frames that a whole reload would start unpaused again.

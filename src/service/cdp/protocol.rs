@@ -131,6 +131,13 @@ pub enum Event {
     #[serde(rename = "Storage.cacheStorageContentUpdated")]
     CacheWritten { cache_name: String },
 
+    #[serde(rename = "Network.webSocketCreated")]
+    SocketCreated { url: String },
+    #[serde(rename = "Fetch.requestPaused")]
+    RequestPaused { request_id: String, request: PausedRequest },
+    #[serde(rename = "Fetch.authRequired")]
+    AuthRequired { request_id: String, auth_challenge: Challenge },
+
     #[serde(rename = "WebMCP.toolsAdded")]
     ToolsAdded { tools: Vec<ToolInfo> },
     #[serde(rename = "WebMCP.toolsRemoved")]
@@ -152,6 +159,7 @@ pub enum Event {
 #[serde(default, rename_all = "camelCase")]
 pub struct Target {
     pub target_id: String,
+    pub browser_context_id: String,
     pub r#type: String,
     /// Set for a page that nobody sees yet, such as a prerendered one.
     pub subtype: Option<String>,
@@ -252,6 +260,19 @@ pub struct StorageId {
 }
 
 #[derive(Debug, Deserialize)]
+pub struct PausedRequest {
+    pub url: String,
+    pub headers: std::collections::BTreeMap<String, String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Challenge {
+    /// `Server` or `Proxy`.
+    pub source: Option<String>,
+    pub origin: String,
+}
+
+#[derive(Debug, Deserialize)]
 pub struct Response {
     pub status: u16,
     #[serde(default)]
@@ -325,6 +346,17 @@ pub struct CancelInvocation<'a> {
     pub invocation_id: &'a str,
 }
 
+/// Unlike `Storage.getCookies`, it reads the cookies of the page's own profile.
+#[derive(Serialize)]
+pub struct GetAllCookies {}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SetCookies {
+    pub cookies: Vec<Value>,
+    pub browser_context_id: String,
+}
+
 macro_rules! commands {
     ($($params:ty => $method:literal,)*) => {$(
         impl Method for $params {
@@ -343,6 +375,8 @@ commands! {
     EnableWebMcp => "WebMCP.enable",
     InvokeTool<'_> => "WebMCP.invokeTool",
     CancelInvocation<'_> => "WebMCP.cancelInvocation",
+    GetAllCookies => "Network.getAllCookies",
+    SetCookies => "Storage.setCookies",
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ mod pages;
 mod requester;
 mod rules;
 mod run;
+mod session;
 
 use serde_json::value::RawValue;
 
@@ -32,6 +33,10 @@ impl Service {
             R::Quit(op) => reply::<Quit>(self.quit(op).await),
 
             R::Open(op) => reply::<Open>(self.open_page(client, op).await?),
+            R::Settle(op) => reply::<Settle>(self.settle_page(op).await?),
+            R::ClearPage(op) => reply::<ClearPage>(self.clear_page(&op.page).await?),
+            R::FindLoginSigns(op) => reply::<FindLoginSigns>(self.find_login_signs(&op.page).await?),
+            R::ReadSession(op) => reply::<ReadSession>(self.read_session(op).await?),
             R::Demo(op) => reply::<Demo>(self.open_demo(client, op).await?),
             R::Attach(op) => reply::<Attach>(self.browsers.attach(client, op).await?),
             R::Detach(op) => reply::<Detach>(self.browsers.detach(op).await?),

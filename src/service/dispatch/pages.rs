@@ -1,16 +1,39 @@
 //! Opens pages, lists their tools, and lets go of them when the window quits.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use super::{Requester, Service, Shared};
-use crate::api::{ClientKind, Demo, Error, Open, Page, Policy, Quit, Result, Scope, Tool};
+use crate::api::*;
+use crate::service::cdp::Wait;
 use crate::service::clients::Client;
 
 impl Service {
     pub(super) async fn open_page(self: Shared, client: &Client, op: Open) -> Result<Page> {
         let (id, gave_up) = self.browsers.open(client, &op).await?;
-        let page = self.catalog.pages().into_iter().find(|page| page.id == id).map(|page| Page { gave_up, ..page });
-        page.ok_or_else(|| Error::not_found(format!("{} closed as soon as it had opened.", op.url)))
+        self.page(&id, gave_up).ok_or_else(|| Error::not_found(format!("{} closed as soon as it had opened.", op.url)))
+    }
+
+    pub(super) async fn settle_page(&self, Settle { page, wait_for, timeout_ms, waited_ms }: Settle) -> Result<Page> {
+        let (wait, waited) = (Wait::new(&wait_for, timeout_ms), Duration::from_millis(waited_ms.unwrap_or_default()));
+        let gave_up = self.catalog.browser_of(&page)?.settle_again(&page, &wait, waited).await;
+        self.page(&page, gave_up).ok_or_else(|| Error::not_found("The page has closed."))
+    }
+
+    fn page(&self, id: &str, gave_up: Option<GaveUp>) -> Option<Page> {
+        self.catalog.pages().into_iter().find(|page| page.id == id).map(|page| Page { gave_up, ..page })
+    }
+
+    pub(super) async fn clear_page(&self, page: &str) -> Result<bool> {
+        let is_cleared = self.catalog.browser_of(page)?.clear_page(page).await;
+        if !is_cleared {
+            self.catalog.act_on_page(ActOnPage { page: page.into(), action: PageAction::Close, tool: None }).await?;
+        }
+        Ok(is_cleared)
+    }
+
+    pub(super) async fn find_login_signs(&self, page: &str) -> Result<LoginSigns> {
+        self.catalog.browser_of(page)?.find_login_signs(page).await.context("Cannot tell whether the page is a login")
     }
 
     /// A second tab of the demo would only make each tool's name ambiguous.

@@ -13,7 +13,8 @@ pub fn failed_load(code: Option<&str>, status: Option<u16>) -> Cause {
         _ if has(&["ERR_CERT_"]) => (
             CauseKind::BadCertificate,
             "The browser does not trust the server's certificate",
-            "Use a certificate that this machine trusts and that names the host, or serve the page from http://localhost.",
+            "Use a certificate that this machine trusts and that names the host, or serve the page from http://localhost. \
+             For a self-signed one, add --insecure.",
         ),
         _ if has(&["ERR_SSL_"]) => (
             CauseKind::BadCertificate,
@@ -52,8 +53,14 @@ pub fn failed_load(code: Option<&str>, status: Option<u16>) -> Cause {
 
 pub fn http_error(status: u16) -> Cause {
     let (meaning, fix) = match status {
-        401 | 407 => ("it wants a login", "Sign in, in a browser with a window, and reload."),
-        403 => ("access is forbidden", "Sign in as a user who may see this page, and reload."),
+        401 | 407 => (
+            "it wants a login",
+            "Sign in, in a browser with a window, and reload. With a URL, give --basic-auth, --header or --storage-state, or check the one that you gave.",
+        ),
+        403 => (
+            "access is forbidden",
+            "Sign in as a user who may see this page, and reload. With a URL, give --header or --storage-state, or check the one that you gave.",
+        ),
         404 | 410 => ("it has no such page", "Check the path, and the app's base path."),
         502..=504 => ("the app behind it is not answering", "Start the app behind this proxy, and reload."),
         500.. => ("it failed", "See the server's own output for the error, and reload."),

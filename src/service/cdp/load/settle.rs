@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures::future::join_all;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::Load;
+use super::Wait;
 use crate::api::{GaveUp, PageState};
 use crate::service::cdp::Browser;
 use crate::service::cdp::commands::evaluate;
@@ -24,21 +24,19 @@ const QUIET: Duration = Duration::from_millis(20);
 const LONG_QUIET: Duration = Duration::from_millis(300);
 
 impl Browser {
-    pub(super) async fn settle(&self, page: &str, load: &Load<'_>, deadline: Instant) -> Option<GaveUp> {
-        let started = Instant::now();
+    pub(super) async fn settle(&self, page: &str, wait: &Wait<'_>, started: Instant) -> Option<GaveUp> {
+        let deadline = started + wait.limit();
         let has_arrived = |model: &Model| {
-            let is_parsed = |frame: &Frame| {
-                (frame.url != "about:blank" || load.url == frame.url) && (frame.document.is_parsed || !frame.loading)
-            };
-            let is_ready = model.frames.get(page).is_none_or(is_parsed) && missing(model, page, load).is_empty();
+            let is_parsed = |frame: &Frame| frame.document.is_parsed || !frame.loading;
+            let is_ready = model.frames.get(page).is_none_or(is_parsed) && missing(model, page, wait).is_empty();
             (is_ready || is_stuck(model, page)).then_some(())
         };
         let arrived = timeout_at(deadline, self.until(has_arrived)).await.is_ok();
-        let deadline = if load.timeout.is_some() { deadline } else { deadline.min(Instant::now() + BUSY_TIMEOUT) };
+        let deadline = if wait.timeout.is_some() { deadline } else { deadline.min(Instant::now() + BUSY_TIMEOUT) };
         let settled = arrived && timeout_at(deadline, self.until_settled(page)).await.is_ok();
 
         let model = self.model();
-        let missing_tools = missing(&model, page, load);
+        let missing_tools = missing(&model, page, wait);
         let awaited = awaited(&model, page, !settled);
         let message = match model.pages.get(page)?.dialog.as_ref() {
             Some(dialog) => format!("The page stopped loading. {}", dialog.explain()),
@@ -130,9 +128,9 @@ fn progress(model: &Model, page: &str) -> u64 {
     hasher.finish()
 }
 
-fn missing(model: &Model, page: &str, load: &Load) -> Vec<String> {
+fn missing(model: &Model, page: &str, wait: &Wait) -> Vec<String> {
     let is_missing = |name: &&String| !frames(model, page).any(|frame| frame.document.tools.contains_key(*name));
-    load.wait_for.iter().filter(is_missing).cloned().collect()
+    wait.tools.iter().filter(is_missing).cloned().collect()
 }
 
 /// What is still under way in a page, in words.

@@ -81,6 +81,7 @@ impl Model {
         self.take_frame(session, &info.id);
         let frame = self.describe_frame(session, info)?;
         (frame.navigating, frame.loading) = (None, !from_cache);
+        frame.commits += 1;
         let (id, url) = (frame.id.clone(), frame.url.clone());
         if let Some(page) = self.pages.get_mut(&id) {
             (page.url, page.loading) = (url.clone(), !from_cache);

@@ -1,6 +1,7 @@
 //! One browser's pages, frames and tools: a pure fold over what the browser sends.
 
 mod console;
+mod contexts;
 mod definition;
 mod document;
 mod frames;
@@ -20,6 +21,7 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexMap;
 use serde::Deserialize;
 
+pub use self::contexts::{BLANK_PATH, FetchCommand, NetworkAccess, OwnContext};
 pub use self::document::{Document, Entry, MAX_TOOLS, Via};
 use self::invocations::Thrown;
 pub use self::network::{CacheBypass, Requests};
@@ -103,6 +105,9 @@ pub enum Command {
         node: i64,
         issue: String,
     },
+    Fetch(FetchCommand),
+    /// Lets a target run that we do not watch, and stays attached to it.
+    Resume,
     WatchNetwork(bool),
     WatchStorage {
         frame: String,
@@ -119,6 +124,11 @@ pub struct Model {
     binding: String,
     /// We launched it, so we need not behave as a guest.
     pub is_ours: bool,
+    /// A run in someone's browser leaves all of their tabs alone.
+    pub own_contexts_only: bool,
+    pub contexts: HashMap<String, OwnContext>,
+    /// The context of each session that is in one of ours.
+    context_sessions: HashMap<String, String>,
     pub sessions: HashMap<String, Session>,
     pub pages: IndexMap<String, Page>,
     pub frames: IndexMap<String, Frame>,
@@ -157,6 +167,8 @@ pub struct Session {
 pub struct Page {
     pub url: String,
     pub title: String,
+    /// The id of its browser context.
+    pub context: String,
     hidden: bool,
     loading: bool,
     crashed: bool,
@@ -186,6 +198,8 @@ pub struct Frame {
     /// It shows the browser's error page in place of `url`.
     pub unreachable: bool,
     pub loading: bool,
+    /// How many navigations have brought it a document.
+    pub commits: u64,
     pub context: Option<Context>,
     pub document: Document,
 }
@@ -269,7 +283,12 @@ impl Model {
             Event::Routed { frame_id, url } => self.route(&frame_id, url),
             Event::Parsed {} => self.finish_parsing(session),
             Event::Loaded { frame_id } => self.finish_loading(session, &frame_id),
-            Event::ContextCreated { context } => self.create_context(session, context),
+            Event::ContextCreated { context } => {
+                if context.aux_data.is_default {
+                    self.note_origin(session, &context.origin);
+                }
+                self.create_context(session, context)
+            }
             Event::ContextDestroyed { execution_context_id } => self.destroy_context(session, execution_context_id),
             Event::ContextsCleared {} => self.clear_session(session),
 
@@ -291,12 +310,27 @@ impl Model {
             Event::Uncaught { exception_details } => self.log_uncaught(session, exception_details),
             Event::Handled { exception_id } => self.revoke_uncaught(session, exception_id),
             Event::Request { request_id, request, r#type, loader_id } => {
+                self.note_request(session, Some(&request_id), &request.url);
                 let kind = r#type.as_deref().filter(|_| loader_id.is_some_and(|id| !id.is_empty()));
                 self.start_request(session, request_id, request, kind)
             }
-            Event::Response { request_id, response } => self.answer_request(session, request_id, &response),
-            Event::RequestFinished { request_id } => self.end_request(session, request_id, None),
-            Event::RequestFailed { request_id, error_text } => self.end_request(session, request_id, Some(error_text)),
+            Event::Response { request_id, response } => {
+                self.note_answer(session, &request_id);
+                self.answer_request(session, request_id, &response)
+            }
+            Event::RequestFinished { request_id } => {
+                self.note_answer(session, &request_id);
+                self.end_request(session, request_id, None)
+            }
+            Event::RequestFailed { request_id, error_text } => {
+                self.note_answer(session, &request_id);
+                self.end_request(session, request_id, Some(error_text))
+            }
+            Event::SocketCreated { url } => self.note_request(session, None, &url),
+            Event::RequestPaused { request_id, request } => self.continue_request(session, request_id, request),
+            Event::AuthRequired { request_id, auth_challenge } => {
+                self.authenticate(session, request_id, auth_challenge)
+            }
             Event::ResponseHeaders { headers } => self.note_response_cookies(session, &headers),
 
             Event::ItemWritten { storage_id, key } => self.wrote_item(session, storage_id, key),

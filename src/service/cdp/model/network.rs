@@ -125,13 +125,13 @@ impl Model {
         Some(())
     }
 
-    /// Requests are watched only where there are tools, and in pages that we open or reload.
+    /// Requests are watched only where there are tools, and in pages that we open or reload, and in our own contexts.
     pub(super) fn sync_network(&mut self, id: &str) -> Option<()> {
         let session = self.sessions.get_mut(id)?;
         let page = self.pages.get(&session.page)?;
         let uncached = page.cache_bypass != CacheBypass::Off;
         let has_tools = || self.frames.values().any(|frame| frame.session == id && !frame.document.tools.is_empty());
-        let watch = uncached || page.requests.is_some() || has_tools();
+        let watch = uncached || page.requests.is_some() || self.contexts.contains_key(&page.context) || has_tools();
         let before = std::mem::replace(&mut session.network, (watch, uncached));
         if before.0 != watch {
             self.send(id, Command::WatchNetwork(watch));

@@ -9,11 +9,15 @@ const MAX_DIALOG_CHARS: usize = 2_000;
 
 impl Model {
     pub(super) fn attach(&mut self, parent: &str, id: String, target: Target) -> Option<()> {
+        let network = self.join_context(&id, &target.browser_context_id, &target.r#type);
+        let (is_own, changes_requests) = (network.is_some(), network.is_some_and(|it| it.changes_requests()));
+        let is_watched = (is_own || !self.own_contexts_only) && !target.url.starts_with("devtools://");
         let page = match target.r#type.as_str() {
-            "page" | "webview" if !target.url.starts_with("devtools://") => target.target_id.clone(),
+            "page" | "webview" if is_watched => target.target_id.clone(),
             "iframe" => self.sessions.get(parent)?.page.clone(),
-            _ => {
-                self.send(&id, Command::Dismiss { parent: parent.into() });
+            kind => {
+                let is_kept = kind == "service_worker" && changes_requests;
+                self.send(&id, if is_kept { Command::Resume } else { Command::Dismiss { parent: parent.into() } });
                 return self.update_requests(parent, Requests::note_worker);
             }
         };
@@ -21,10 +25,13 @@ impl Model {
         let session = Session { parent: parent.into(), page, target: target.target_id.clone(), ..Session::default() };
         self.sessions.insert(id.clone(), session);
         if is_page {
-            self.pages.insert(target.target_id.clone(), Page::default());
+            self.pages.insert(
+                target.target_id.clone(),
+                Page { context: target.browser_context_id.clone(), ..Page::default() },
+            );
             self.claim_frame(&id, &target.target_id)?.url = target.url.clone();
             self.describe_page(target);
-            if self.is_ours {
+            if self.is_ours || is_own {
                 self.send(&id, Command::KeepVisible);
             }
         } else {
@@ -47,6 +54,7 @@ impl Model {
     pub(super) fn detach(&mut self, id: &str) -> Option<()> {
         self.send(id, Command::Forget);
         self.flush_thrown(id);
+        self.context_sessions.remove(id);
         let session = self.sessions.remove(id)?;
         let children = self.sessions.iter().filter(|(_, child)| child.parent == id).map(|(child, _)| child.clone());
         for child in children.collect::<Vec<_>>() {

@@ -30,6 +30,17 @@ const FLAGS: [&str; 10] = [
     "--disable-sync",
 ];
 
+/// For the browser of one run, whose pages are all isolated.
+const TEMPORARY_FLAGS: [&str; 4] = [
+    "--no-startup-window",
+    // A tab that is cleared must keep no earlier document.
+    "--disable-features=BackForwardCache",
+    // With it, each load in a tab costs a third more.
+    "--disable-features=RenderDocument",
+    // Each window would load the address bar's popups, in a process of their own.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+];
+
 /// Installations that chromiumoxide does not look for.
 const MORE_BROWSERS: [&str; 7] = [
     "google-chrome",
@@ -44,12 +55,16 @@ const MORE_BROWSERS: [&str; 7] = [
 pub struct Launch<'a> {
     pub profile: &'a Path,
     pub headless: bool,
+    pub is_temporary: bool,
     pub debug_port: Option<u16>,
+    /// The user's own.
+    pub args: &'a [String],
     pub environment: &'a Environment,
 }
 
 pub struct Process {
     pub child: Child,
+    pub args: Vec<String>,
     program: PathBuf,
     stderr: File,
 }
@@ -73,7 +88,9 @@ impl Launch<'_> {
         profile.push(self.profile);
 
         let mut command = Command::new(&program);
-        command.args(FLAGS).arg(profile).envs(&self.environment.0);
+        let temporary = TEMPORARY_FLAGS.into_iter().filter(|_| self.is_temporary);
+        let flags = FLAGS.into_iter().chain(temporary).chain(self.args.iter().map(String::as_str));
+        command.args(join_feature_lists(flags)).arg(profile).envs(&self.environment.0);
         command.args(self.debug_port.map(|port| format!("--remote-debugging-port={port}")));
         if self.headless {
             command.args(["--headless", "--disable-gpu"]);
@@ -81,10 +98,10 @@ impl Launch<'_> {
         // Chromium refuses to start its sandbox as root.
         #[cfg(unix)]
         command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-        command.arg("about:blank").kill_on_drop(true);
+        command.args((!self.is_temporary).then_some("about:blank")).kill_on_drop(true);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr.try_clone().context(&attempt)?);
         let (child, transport) = pipe::spawn(command).context(&attempt)?;
-        Ok((Process { child, program, stderr }, transport))
+        Ok((Process { child, args: self.args.to_vec(), program, stderr }, transport))
     }
 }
 
@@ -107,6 +124,19 @@ impl Process {
             last.unwrap_or_default(),
         ))
     }
+}
+
+/// Of a flag that is given twice the browser takes the last, so a user's features would switch WebMCP off.
+fn join_feature_lists<'a>(flags: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut joined: Vec<String> = Vec::new();
+    for flag in flags {
+        let list = flag.split_once('=').filter(|(name, _)| name.ends_with("-features"));
+        match list.and_then(|(name, more)| Some((joined.iter_mut().find(|it| it.starts_with(name))?, more))) {
+            Some((earlier, more)) => earlier.extend([",", more]),
+            None => joined.push(flag.into()),
+        }
+    }
+    joined
 }
 
 fn find(environment: &Environment) -> Result<PathBuf> {
