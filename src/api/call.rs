@@ -21,6 +21,12 @@ pub struct Call {
     pub origin: String,
     pub url: String,
     pub page: String,
+    /// The address of the page, if the tool is in a frame of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub page_url: Option<String>,
+    /// Tells one load of the page from the next.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub load: Option<String>,
     pub tool: String,
     pub caller: Caller,
     pub status: CallStatus,

@@ -11,14 +11,14 @@ use super::filter::FilterArgs;
 use super::terminal::{Output, Text, print_document, progress, say, stdout_is_open};
 use super::view::{self, count};
 use super::{Exit, warn};
-use crate::api::{Context, Error, Export, Exported, Import, Operation, ReportFormat, Result};
+use crate::api::{Context, Error, Export, Exported, Import, Operation, ReportFormat, Result, SuiteOptions};
 
 /// Write calls as a report, with secrets redacted
 #[derive(Args)]
 #[command(after_help = "Examples:
   webmcp export since:1h -o report.html
   webmcp export status:error --format md
-  webmcp export tool:checkout --format evals -o evals.json")]
+  webmcp export tool:checkout --format evals -o evals.json --name 'A mug can be bought'")]
 pub struct ExportArgs {
     #[command(flatten)]
     filter: FilterArgs,
@@ -31,12 +31,26 @@ pub struct ExportArgs {
     /// Keep passwords, tokens and card numbers
     #[arg(long)]
     no_redact: bool,
+    /// With evals: add the cases to the suite in FILE, in place of replacing it
+    #[arg(long, requires = "output")]
+    append: bool,
+    /// With evals: the name of the case. It implies --append
+    #[arg(long)]
+    name: Option<String>,
+    /// With evals: take the calls that failed too, and expect their errors
+    #[arg(long)]
+    errors: bool,
 }
 
 impl ExportArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
         let file = self.output.as_deref().filter(|path| *path != "-" && *path != "/dev/stdout");
-        let format = self.format.or(file.and_then(format_of)).or(out.json.then_some(ReportFormat::Json));
+        let is_suite = self.append || self.errors || self.name.is_some();
+        if is_suite && self.format.is_some_and(|format| format != ReportFormat::Evals) {
+            return Err(Error::bad_input("--append, --name and --errors are for a suite. Use --format evals."));
+        }
+        let format = is_suite.then_some(ReportFormat::Evals).or(self.format);
+        let format = format.or(file.and_then(format_of)).or(out.json.then_some(ReportFormat::Json));
         let format = format.ok_or_else(|| Error::bad_input("Choose --format html, md, json, jsonl, csv or evals."))?;
         match file {
             Some(file) => {
@@ -53,7 +67,9 @@ impl ExportArgs {
 
     async fn write(&self, format: ReportFormat, path: PathBuf) -> Result<Exported> {
         let (filter, keep_secrets) = (self.filter.text(), Some(self.no_redact));
-        let export = Export { filter, ids: None, format, path: path.clone(), keep_secrets };
+        let (name, append) = (self.name.clone(), Some(self.append || self.name.is_some()));
+        let suite = Some(SuiteOptions { name, append, errors: Some(self.errors) });
+        let export = Export { filter, ids: None, format, path: path.clone(), keep_secrets, suite };
         let exported = transfer("Exporting", &path, export).await?;
         for id in &exported.damaged {
             warn(format!(
@@ -80,7 +96,8 @@ impl ExportArgs {
             0 => " (no secrets found)".into(),
             redactions => format!(" ({} redacted; --no-redact keeps them)", count(redactions, "secret")),
         };
-        view::done(format!("Exported {} to ", count(exported.calls, "call"))).bold(place).dim(secrets)
+        let done = view::done(format!("Exported {} to ", count(exported.calls, "call"))).bold(place).dim(secrets);
+        exported.notes.iter().fold(done, |text, note| text.line().plain("  ").plain(note))
     }
 }
 

@@ -8,7 +8,9 @@ use super::load::{LoadArgs, with_app};
 use super::terminal::{DIM, GREEN, Output, RED, Text, print};
 use super::view;
 use super::{Exit, warn};
-use crate::api::{CaseReport, CaseStatus, Result, StepReport, SuiteEvent, SuiteReport};
+use crate::api::{CaseReport, CaseStatus, Error, Result, StepReport, SuiteEvent, SuiteReport};
+use crate::app::App;
+use crate::project::Project;
 use crate::redact::SuiteSecrets;
 use crate::suite::{self, Selection};
 use crate::text::clip;
@@ -19,9 +21,9 @@ use crate::text::clip;
 pub struct TestArgs {
     /// A suite in the format of webmcp-evals, such as `webmcp export --format evals` writes
     file: PathBuf,
-    /// The page that each case starts on, in a headless browser
+    /// The page that a case starts on, or that its own URL is relative to [default: the project's]
     #[arg(long)]
-    url: String,
+    url: Option<String>,
     /// Also write the outcome as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -37,11 +39,30 @@ pub struct TestArgs {
 impl TestArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
         let cases = suite::read(&self.file)?;
-        self.selection.indices(&cases)?;
-        let target = self.load.target(&self.url)?;
+        let (target, project) = match &self.url {
+            Some(url) => (self.load.target(url)?, None),
+            None => {
+                let advice = "Give --url, or make a project file with `webmcp init URL`.";
+                let project =
+                    Project::find()?.ok_or_else(|| Error::bad_input(format!("There is no app to test. {advice}")))?;
+                (self.load.over(project.target()?)?, Some(project))
+            }
+        };
+        let selection = self.selection.over(project.as_ref().map(Project::selection).transpose()?.unwrap_or_default());
+        selection.indices(&cases)?;
+        let server = project.as_ref().map(Project::server).transpose()?.flatten();
         let mut secrets = (!self.no_redact).then(|| SuiteSecrets::new(&cases, &target.url));
-        let mut outcome = with_app(target, async |app| {
+        if let Some((secrets, project)) = secrets.as_mut().zip(Project::find()?) {
+            secrets.learn_texts(&project.secrets());
+        }
+        let mut started = None;
+        let run = async |app: &App| {
             secrets.iter_mut().for_each(|secrets| secrets.learn_texts(app.secrets()));
+            if let Some(server) = server
+                && !server.is_running().await
+            {
+                started.insert(server.start()?).wait_until_ready().await?;
+            }
             let show = |mut event| {
                 secrets.iter_mut().for_each(|secrets| secrets.redact_event(&mut event));
                 let SuiteEvent::CaseEnded { case: report } = event else { return };
@@ -50,9 +71,12 @@ impl TestArgs {
                     print(case(&report));
                 }
             };
-            suite::run_cases(app, &cases, &self.selection, show).await
-        })
-        .await;
+            suite::run_cases(app, &cases, &selection, show).await
+        };
+        let mut outcome = with_app(target, run).await;
+        if let Some(server) = started {
+            server.stop().await;
+        }
         secrets.iter_mut().for_each(|secrets| secrets.redact(&mut outcome));
         let report = outcome?;
         out.show(&report, summary);

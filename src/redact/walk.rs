@@ -50,7 +50,7 @@ impl<F: FnMut(&str, Place) -> Option<String>> Walker<F> {
         self.value(&mut call.output, None);
 
         let mut texts = vec![&mut call.url];
-        texts.extend(&mut call.conversion);
+        texts.extend(call.conversion.iter_mut().chain(&mut call.page_url));
         if let Some(error) = &mut call.error {
             texts.extend([&mut error.message].into_iter().chain(&mut error.stack));
         }

@@ -22,17 +22,20 @@ pub use snippets::snippets;
 pub use timings::Timings;
 
 use self::summary::Summary;
-use crate::api::{Call, Exported, ReportFormat};
+use crate::api::{Call, Exported, ReportFormat, SuiteOptions};
 use crate::redact::Redactor;
 pub use crate::redact::redacted_paths;
 
 /// One format of report. Its memory must not grow with the number of calls.
 trait Format {
-    fn takes(&self, _call: &Call) -> bool {
+    /// Sees each call before it is redacted.
+    fn takes(&mut self, _call: &Call) -> bool {
         true
     }
     fn add(&mut self, out: &mut dyn Write, call: &Call, redactions: u64) -> io::Result<()>;
     fn finish(&mut self, out: &mut dyn Write, summary: &Summary) -> io::Result<()>;
+    /// Adds what only this format has to tell.
+    fn describe(&self, _exported: &mut Exported) {}
 }
 
 /// A report that is being written.
@@ -67,6 +70,11 @@ impl<W: Write> Report<W> {
         Ok(Self { out, format, summary, redactor })
     }
 
+    /// Makes it a suite with these options. It must have no call yet.
+    pub fn into_suite(self, options: SuiteOptions) -> Self {
+        Self { format: Box::new(evals::Evals::new(options)), ..self }
+    }
+
     pub fn add(&mut self, mut call: Call) -> io::Result<()> {
         if !self.format.takes(&call) {
             return Ok(());
@@ -83,6 +91,9 @@ impl<W: Write> Report<W> {
     pub fn finish(mut self) -> io::Result<Exported> {
         self.format.finish(&mut self.out, &self.summary)?;
         self.out.flush()?;
-        Ok(Exported { calls: self.summary.all.calls, redactions: self.summary.redactions, damaged: Vec::new() })
+        let (calls, redactions) = (self.summary.all.calls, self.summary.redactions);
+        let mut exported = Exported { calls, redactions, ..Exported::default() };
+        self.format.describe(&mut exported);
+        Ok(exported)
     }
 }

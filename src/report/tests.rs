@@ -13,7 +13,7 @@ fn call(input: Value) -> Call {
     Call { id: 1, uid: "u".into(), origin, tool, status: CallStatus::Ok, input, ..Call::default() }
 }
 
-fn write(format: ReportFormat, keep_secrets: bool, calls: &[Call]) -> (String, Exported) {
+pub fn write(format: ReportFormat, keep_secrets: bool, calls: &[Call]) -> (String, Exported) {
     let mut out = Vec::new();
     let mut secrets = Secrets::default();
     calls.iter().for_each(|call| secrets.learn(call.clone()));

@@ -10,10 +10,11 @@ use parking_lot::Mutex;
 use tokio::runtime::Handle;
 
 use super::store::{Store, run_on_thread};
-use crate::api::{Call, Context, Error, ErrorCode, Export, Exported, Import, Imported, Result, Transfer};
+use crate::api::{Call, Context, Error, ErrorCode, Export, Exported, Import, Imported, ReportFormat, Result, Transfer};
 use crate::file::AtomicFile;
 use crate::redact::Redactor;
 use crate::report::{self, Report};
+use crate::{json, suite};
 
 /// An import commits after this many calls or bytes, whichever comes first. Each commit rewrites much of an index.
 const STEP_CALLS: usize = 2000;
@@ -87,6 +88,11 @@ async fn export(store: &Store, op: Export, progress: &Progress) -> Result<Export
     };
     let out = BufWriter::with_capacity(1 << 16, output.file());
     let mut report = Report::new(out, op.format, &op.filter, redactor, folder).context(&attempt)?;
+    let suite = op.suite.filter(|_| op.format == ReportFormat::Evals);
+    let appends = suite.as_ref().is_some_and(|suite| suite.append == Some(true));
+    if let Some(options) = suite {
+        report = report.into_suite(options);
+    }
     let add = |call: Call, share| {
         progress.set(begun + (1.0 - begun) * share)?;
         report.add(call).context(&attempt)
@@ -96,7 +102,13 @@ async fn export(store: &Store, op: Export, progress: &Progress) -> Result<Export
         let code = if cause.kind() == ErrorKind::InvalidInput { ErrorCode::BadInput } else { ErrorCode::Failed };
         Error::new(code, format!("{attempt}: {cause}."))
     })?;
-    output.finish()?;
+    if appends && output.target.exists() {
+        output.file().rewind().context(&attempt)?;
+        let cases = json::read_text_from(output.file(), "The suite", suite::MAX_BYTES)?;
+        suite::append(&op.path, json::parse(&cases).context(&attempt)?)?;
+    } else {
+        output.finish()?;
+    }
     Ok(Exported { damaged, ..exported })
 }
 

@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use super::saved::Saved;
-use super::{Case, step, verdict};
-use crate::api::{CaseReport, CaseStatus, ErrorCode, GetPageErrors, Page, Result, SuiteEvent};
+use super::{Case, Step, step, verdict};
+use crate::api::{CaseReport, CaseStatus, Error, ErrorCode, GetPageErrors, Page, Result, SuiteEvent};
 use crate::app::{App, Route};
 
 pub async fn run(app: &App, index: usize, case: &Case, tell: &impl Fn(SuiteEvent)) -> Result<CaseReport> {
@@ -43,7 +43,10 @@ async fn run_in(app: &App, page: &Page, case: &Case, report: &mut CaseReport, te
     report.gave_up = page.gave_up.as_ref().map(|gave_up| gave_up.message.clone());
     let mut saved = Saved::default();
     for step in &case.steps {
-        let outcome = step::run(app.client(), &page.id, step, &saved).await;
+        let outcome = match go(app, page, step, &saved).await {
+            Ok(()) => step::run(app.client(), &page.id, step, &saved).await,
+            Err(error) => step::unmade(step, error),
+        };
         saved.keep(step, &outcome.output);
         tell(SuiteEvent::StepSettled { index: report.index, step: Box::new(outcome.clone()) });
         report.steps.push(outcome);
@@ -57,4 +60,11 @@ async fn run_in(app: &App, page: &Page, case: &Case, report: &mut CaseReport, te
         Err(error) if error.code == ErrorCode::NotFound => None,
         Err(error) => Some(error.message),
     };
+}
+
+async fn go(app: &App, page: &Page, step: &Step, saved: &Saved) -> Result<()> {
+    if !step.url.is_empty() {
+        app.go(page, &Route::at(saved.address(&step.url).map_err(Error::failed)?)).await?;
+    }
+    Ok(())
 }

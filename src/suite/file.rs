@@ -14,8 +14,8 @@ use crate::variables::{self, Variables};
 
 pub const MAX_BYTES: usize = 256 << 20;
 const CASE_KEYS: [&str; 6] = ["messages", "expectedCall", "url", "ignoreErrors", "forbidden", "then"];
-const CALL_KEYS: [&str; 8] =
-    ["functionName", "arguments", "result", "error", "strict", "saveAs", "mockOutput", "optional"];
+const CALL_KEYS: [&str; 9] =
+    ["functionName", "arguments", "result", "error", "strict", "saveAs", "url", "mockOutput", "optional"];
 /// Keys that only tell the reader something. So do those that start with one of the prefixes.
 const NOTE_KEYS: [&str; 7] = ["name", "id", "description", "comment", "tags", "$comment", "$schema"];
 const NOTE_PREFIXES: [&str; 3] = ["_", "x-", "//"];
@@ -43,6 +43,8 @@ pub struct Step {
     pub save_as: Option<String>,
     /// It must also keep to its `outputSchema` and its `readOnlyHint`.
     pub strict: bool,
+    /// The texts and references that make up an address to load first; none to stay.
+    pub url: Vec<Value>,
 }
 
 pub fn read(path: &Path) -> Result<Vec<Case>> {
@@ -63,7 +65,8 @@ pub fn parse(text: &str, path: &Path) -> Result<Vec<Case>> {
         written.get("expectedCall").ok_or_else(|| refusal(&format!("case {number} has no expectedCall")))?;
         let case = case(&written, number).map_err(|mut reason| {
             Redactor::new(Secrets::of_texts(&variables.values)).text(&mut reason);
-            refusal(&format!("in case {number}, {reason}"))
+            let line = json::line_of(text, &format!("/{index}"));
+            refusal(&format!("in case {number}, {reason}. The case starts on line {line}"))
         })?;
         Ok(Case { variables, ..case })
     });
@@ -132,6 +135,7 @@ fn step(call: &Value, names: &mut HashSet<String>) -> Result<Step, String> {
         saved::check(value, names).and_then(|()| matcher::check(value)).map_err(placed)?;
     }
     call.get("error").map_or(Ok(()), |expected| check_message("error", expected)).map_err(placed)?;
+    let url = address(call, names).map_err(placed)?;
     let save_as = text(call, "saveAs", "a name with no slash", |name| !name.contains('/')).map_err(placed)?;
     if let Some(name) = save_as.as_ref().filter(|name| !names.insert((*name).clone())) {
         return Err(placed(format!("an earlier call is saved as \"{name}\" already. Choose another name")));
@@ -139,7 +143,17 @@ fn step(call: &Value, names: &mut HashSet<String>) -> Result<Step, String> {
     let (result, error) = (call.get("result").cloned(), call.get("error").cloned());
     let strict = call.get("strict").map_or(Some(false), Value::as_bool);
     let strict = strict.ok_or_else(|| placed("strict must be true or false".into()))?;
-    Ok(Step { tool: tool.into(), arguments, result, error, save_as, strict })
+    Ok(Step { tool: tool.into(), arguments, result, error, save_as, strict, url })
+}
+
+fn address(call: &Value, names: &HashSet<String>) -> Result<Vec<Value>, String> {
+    let Some(url) = call.get("url") else { return Ok(Vec::new()) };
+    let parts = url.as_array().cloned().unwrap_or_else(|| vec![url.clone()]);
+    let starts_well = parts.first().and_then(Value::as_str).is_some_and(|start| !start.is_empty() && is_address(start));
+    if !starts_well || !parts.iter().all(|part| part.is_string() || part.get(saved::FROM).is_some()) {
+        return Err(format!(r#"url must be like "/notes" or ["/notes/", {{"$from": "note/id"}}], not {}"#, shown(url)));
+    }
+    saved::check(url, names).map(|()| parts)
 }
 
 fn text(object: &Value, key: &str, kind: &str, is_valid: impl Fn(&str) -> bool) -> Result<Option<String>, String> {

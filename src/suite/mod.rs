@@ -4,6 +4,8 @@ mod append;
 mod arguments;
 mod case;
 mod file;
+#[cfg(test)]
+mod file_tests;
 mod junit;
 mod matcher;
 mod saved;
@@ -19,12 +21,12 @@ use futures::StreamExt;
 use parking_lot::Mutex;
 
 pub use self::append::append;
-pub use self::file::{Case, MAX_BYTES, Step, read};
+pub use self::file::{Case, MAX_BYTES, Step, parse, read};
 pub use self::junit::{failure_details, junit, junit_case};
-pub(crate) use self::saved::has_dollar_key;
+pub(crate) use self::saved::{has_dollar_key, has_reference};
 pub use self::selection::Selection;
 pub use self::step::call;
-pub use self::verdict::refusal;
+pub use self::verdict::{of_call as judge, refusal};
 use crate::api::{Result, SuiteEvent, SuiteReport};
 use crate::app::{App, Route};
 

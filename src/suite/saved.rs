@@ -7,10 +7,13 @@ use serde_json::{Map, Value, json};
 
 use super::{Step, verdict};
 use crate::text::{clip, intended_word};
+use crate::variables;
 
 pub const FROM: &str = "$from";
 /// Beside `$from`: a pattern whose first group takes a part out of a text.
-pub const CAPTURE: &str = "$capture";
+const CAPTURE: &str = "$capture";
+/// Beside `$from`: converts the value to a `number` or a `string`.
+const TYPE: &str = "$type";
 
 #[derive(Default)]
 pub struct Saved(HashMap<String, Value>);
@@ -19,6 +22,7 @@ struct Reference<'a> {
     name: &'a str,
     pointer: &'a str,
     capture: Option<Regex>,
+    r#type: Option<&'a str>,
 }
 
 impl Saved {
@@ -33,7 +37,21 @@ impl Saved {
         Ok(Step { arguments: fill(&step.arguments)?, result: result?, error: error?, ..step.clone() })
     }
 
-    fn get(&self, Reference { name, pointer, capture }: &Reference) -> Result<Value, String> {
+    /// Joins the parts of an address.
+    pub fn address(&self, parts: &[Value]) -> Result<String, String> {
+        let text = |part: &Value| match replace(part, &|reference| self.get(reference))? {
+            Value::String(text) if part.is_string() => Ok(text),
+            // What a page returned must not lead to another route or site.
+            Value::String(text) => {
+                Ok(url::form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>().replace('+', "%20"))
+            }
+            Value::Number(number) => Ok(number.to_string()),
+            other => Err(format!("{} cannot be a part of an address.", clip(&other.to_string(), 200))),
+        };
+        parts.iter().map(text).collect()
+    }
+
+    fn get(&self, Reference { name, pointer, capture, r#type }: &Reference) -> Result<Value, String> {
         let readings = verdict::readings(self.0.get(*name).unwrap_or(&Value::Null));
         let lacks = |what: String| {
             let result = clip(&readings[0].to_string(), 500).into_owned();
@@ -46,15 +64,31 @@ impl Saved {
                 .find_map(|value| Some(pattern.captures(value.as_str()?)?.get(1)?.as_str().into()))
                 .ok_or_else(|| lacks(format!("no text that matches /{pattern}/")))?,
         };
+        let value = match (*r#type, value) {
+            (Some("number"), Value::String(text)) => {
+                Value::Number(text.parse().map_err(|_| lacks(format!("no number at {pointer}")))?)
+            }
+            (Some("string"), Value::Number(number)) => number.to_string().into(),
+            (_, value) => value,
+        };
         // What a page returned must not act as a matcher.
         Ok(if has_dollar_key(&value) { json!({ "$eq": value }) } else { value })
     }
 }
 
 pub fn has_dollar_key(value: &Value) -> bool {
+    has_key(value, &|key| key.starts_with('$'))
+}
+
+/// Whether a suite would take a part of this value for a reference or a variable.
+pub fn has_reference(value: &Value) -> bool {
+    has_key(value, &|key| key == FROM || key == variables::KEY)
+}
+
+fn has_key(value: &Value, is_wanted: &dyn Fn(&str) -> bool) -> bool {
     match value {
-        Value::Object(members) => members.iter().any(|(name, member)| name.starts_with('$') || has_dollar_key(member)),
-        Value::Array(items) => items.iter().any(has_dollar_key),
+        Value::Object(members) => members.iter().any(|(name, member)| is_wanted(name) || has_key(member, is_wanted)),
+        Value::Array(items) => items.iter().any(|item| has_key(item, is_wanted)),
         _ => false,
     }
 }
@@ -87,13 +121,15 @@ fn replace(value: &Value, get: &dyn Fn(&Reference) -> Result<Value, String>) -> 
 
 impl<'a> Reference<'a> {
     fn new(members: &'a Map<String, Value>) -> Result<Self, String> {
-        let path = members[FROM].as_str().filter(|_| members.keys().all(|key| key == FROM || key == CAPTURE));
+        let r#type = members.get(TYPE).and_then(Value::as_str).filter(|name| ["number", "string"].contains(name));
+        let is_known = |key: &String| key == FROM || key == CAPTURE || key == TYPE && r#type.is_some();
+        let path = members[FROM].as_str().filter(|_| members.keys().all(is_known));
         let path = path.ok_or(r#"a reference is malformed. Write it like {"$from": "note/id"}"#)?;
         let (name, pointer) = path.split_at(path.find('/').unwrap_or(path.len()));
         let capture = members.get(CAPTURE).map(|pattern| {
             let compiled = pattern.as_str().and_then(|it| Regex::new(it).ok()).filter(|it| it.captures_len() > 1);
             compiled.ok_or(format!(r#"{CAPTURE} cannot take {pattern}. Give a pattern with a group, like "id (\\w+)""#))
         });
-        Ok(Self { name, pointer, capture: capture.transpose()? })
+        Ok(Self { name, pointer, capture: capture.transpose()?, r#type })
     }
 }

@@ -31,6 +31,12 @@ impl Selection {
         self.workers.unwrap_or(1).max(1).into()
     }
 
+    /// The options outrank what a project says.
+    pub fn over(self, project: Self) -> Self {
+        let Self { workers, shard, grep } = self;
+        Self { workers: workers.or(project.workers), shard: shard.or(project.shard), grep: grep.or(project.grep) }
+    }
+
     /// Fails if `grep` leaves nothing to run, or if a selected case lacks a variable. A shard may be empty.
     pub fn indices(&self, cases: &[Case]) -> Result<Vec<usize>> {
         let mut selected: Vec<_> = (0..cases.len()).collect();

@@ -22,11 +22,11 @@ pub async fn call(client: &Client, page: &str, tool: &str, input: Value) -> Step
 }
 
 pub async fn run(client: &Client, page: &str, step: &Step, saved: &Saved) -> StepReport {
-    let mut unmade = StepReport { tool: step.tool.clone(), input: step.arguments.clone(), ..StepReport::default() };
+    let mut definition = None;
     let attempt = async {
         let step = saved.fill(step).map_err(Error::failed)?;
         let tool = find(client, page, &step.tool).await?;
-        unmade.definition = Some(tool.definition.clone());
+        definition = Some(tool.definition.clone());
         let input = arguments::concrete(&step.arguments, "", &Shape::of(&tool.definition.input_schema));
         let input = input.map_err(|matcher| Error::failed(format!("No value was found that satisfies {matcher}.")))?;
         let call = make(client, &tool, input).await?;
@@ -34,7 +34,11 @@ pub async fn run(client: &Client, page: &str, step: &Step, saved: &Saved) -> Ste
         let report = verdict::of_call(call, &step);
         Ok(StepReport { failure: report.failure.or(breach), ..report })
     };
-    attempt.await.unwrap_or_else(|error: Error| StepReport { failure: Some(error.message), ..unmade })
+    attempt.await.unwrap_or_else(|error| StepReport { definition, ..unmade(step, error) })
+}
+
+pub fn unmade(Step { tool, arguments, .. }: &Step, error: Error) -> StepReport {
+    StepReport { tool: tool.clone(), input: arguments.clone(), failure: Some(error.message), ..StepReport::default() }
 }
 
 async fn make(client: &Client, Tool { definition, page, frame, .. }: &Tool, input: Value) -> Result<Call> {

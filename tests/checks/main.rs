@@ -7,6 +7,8 @@ mod access;
 mod contracts;
 mod fuzz;
 mod lint;
+mod saved_suites;
+mod suite_additions;
 mod suites;
 
 use support::{Inspector, Site};

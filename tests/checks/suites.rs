@@ -27,7 +27,7 @@ fn a_suite_saved_from_the_demo_passes_until_a_tool_is_changed() {
 #[test]
 fn the_manuals_suite_passes_on_the_demo() {
     let (inspector, site) = (Inspector::new(), Site::new());
-    let example = include_str!("../../docs/testing.md").split("```").find_map(|block| block.strip_prefix("json"));
+    let example = include_str!("../../docs/suites.md").split("```").find_map(|block| block.strip_prefix("json"));
     write(&inspector, "evals.json", example.unwrap());
     assert_eq!(inspector.json(&["test", "evals.json", "--url", &serve_demo(&site)])["passed"], 1);
 }

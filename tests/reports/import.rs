@@ -65,10 +65,8 @@ fn a_value_nested_to_the_limit_survives_every_format() {
     let inspector = with_calls(&calls);
     assert_eq!(inspector.json(&["show", "1"])["output"], deep);
     for format in ["html", "md", "json", "jsonl", "csv", "evals"] {
-        assert_eq!(
-            inspector.json(&["export", "--format", format, "-o", "out"]),
-            json!({ "calls": 1, "redactions": 2 })
-        );
+        let exported = inspector.json(&["export", "--format", format, "-o", "out"]);
+        assert_eq!([&exported["calls"], &exported["redactions"]], [1, 2]);
     }
 }
 

@@ -52,7 +52,10 @@ fn findings_suites_and_snapshots_notice_a_changed_tool() {
     window.run("Run", "ok");
     window.press("Copy or save this call");
     window.press_item("Save as test…");
-    desktop.choose_file("Save the calls", &desktop.file("evals.json"));
+    window.press("New suite…");
+    desktop.choose_file("Save a new suite", &desktop.file("evals.json"));
+    window.press("Add to the suite");
+    window.sees(".toasts", "Saved 1 call");
     window.press("Tests");
     window.fill("[aria-label='URL to test']", &page.site.origin());
     window.press("Run all");
@@ -75,4 +78,26 @@ fn findings_suites_and_snapshots_notice_a_changed_tool() {
     window.press("Compare with one…");
     desktop.choose_file("Choose a snapshot", &desktop.file("tools.json"));
     window.sees("[aria-label='Changes since tools.json']", "breaking");
+}
+
+#[test]
+fn a_call_is_added_to_a_suite_as_a_named_case_without_its_secret() {
+    let desktop = Desktop::new();
+    let mut page = desktop.page("tool('sign_in')");
+    let (window, suite) = (Window::open(&desktop, &[]), desktop.file("evals.json"));
+    std::fs::write(&suite, r#"[{"name": "By hand", "expectedCall": null}]"#).unwrap();
+    page.tab.call("sign_in", json!({ "password": "open sesame" }));
+    window.sees(LOG, "sign_in other ok");
+
+    window.press("Export a report");
+    window.click("[aria-label=Format] label:nth-child(6)");
+    window.press("Save as…");
+    window.fill("[aria-label='Name of the case']", "Ann signs in");
+    window.press("Choose a suite…");
+    desktop.choose_file("Choose a suite", &suite);
+    window.press("Add to the suite");
+    window.sees("dialog", "set WEBMCP_TEST_SIGN_IN_PASSWORD");
+    window.press("Done");
+    let text = std::fs::read_to_string(&suite).unwrap();
+    assert!(text.contains("By hand") && text.contains("Ann signs in") && !text.contains("sesame"), "{text}");
 }

@@ -97,6 +97,10 @@ pub struct Place {
     pub frame: String,
     pub document: String,
     pub url: String,
+    /// The address of the page, for a frame other than its main one.
+    pub page_url: Option<String>,
+    /// The page's main document.
+    pub load: Option<String>,
     pub origins: FrameOrigins,
     pub(super) session: String,
     pub(super) context: String,

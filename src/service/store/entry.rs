@@ -153,6 +153,7 @@ impl Serialize for Brief<'_> {
             output_problems "outputProblems" conversion "conversion" cut "cut" decision "decision"
             activity "activity" replay_of "replayOf" imported "imported" untrusted "untrusted"
             input_cut "inputCut" next_page_data "nextPageData" inferred "inferred" after_cancel "afterCancel"
+            page_url "pageUrl" load "load"
         }
         map.end()
     }

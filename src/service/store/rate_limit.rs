@@ -42,6 +42,8 @@ pub fn previews_of(call: &Call) -> Call {
         uid: call.uid.clone(),
         origin: call.origin.clone(),
         url: start(&call.url),
+        page_url: call.page_url.as_ref().map(|url| start(url)),
+        load: call.load.clone(),
         page: call.page.clone(),
         tool: start(&call.tool),
         caller: call.caller.clone(),

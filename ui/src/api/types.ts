@@ -75,7 +75,15 @@ uid: string, startedAt: string,
 /**
  * How long the tool ran, without the time spent asking; none until it settles, or if it never started.
  */
-durationMs: number | null, origin: string, url: string, page: string, tool: string, caller: Caller, status: CallStatus, 
+durationMs: number | null, origin: string, url: string, page: string, 
+/**
+ * The address of the page, if the tool is in a frame of it.
+ */
+pageUrl?: string | null, 
+/**
+ * Tells one load of the page from the next.
+ */
+load?: string | null, tool: string, caller: Caller, status: CallStatus, 
 /**
  * What the tool was given: the edited input, if an ask edited it.
  */
@@ -465,13 +473,25 @@ ids?: Array<number> | null, format: ReportFormat,
 /**
  * An absolute path.
  */
-path: string, keepSecrets?: boolean | null, };
+path: string, keepSecrets?: boolean | null, 
+/**
+ * Only for the format `evals`.
+ */
+suite?: SuiteOptions | null, };
 
 export type Exported = { calls: number, redactions: number, 
 /**
  * The calls that were left out, as their stored records cannot be read.
  */
-damaged?: Array<number>, };
+damaged?: Array<number>, 
+/**
+ * For a suite: the address that those of its cases are relative to.
+ */
+url?: string | null, 
+/**
+ * For a suite: what it leaves out and what it needs, a sentence each.
+ */
+notes?: Array<string>, };
 
 /**
  * Gives an ask its full time again, as someone is working on the answer.
@@ -987,6 +1007,20 @@ dropped: number, };
  * The progress of a run. `index` is that of [`CaseReport`].
  */
 export type SuiteEvent = { "kind": "caseStarted", index: number, } | { "kind": "stepSettled", index: number, step: StepReport, } | { "kind": "caseEnded", case: CaseReport, };
+
+export type SuiteOptions = { 
+/**
+ * Of the first case, and the start of the others'.
+ */
+name?: string | null, 
+/**
+ * Adds the cases to those that the file has.
+ */
+append?: boolean | null, 
+/**
+ * Takes the calls that failed too, and expects their errors.
+ */
+errors?: boolean | null, };
 
 /**
  * The outcome of running an `evals.json` suite against a page.

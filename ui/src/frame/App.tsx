@@ -18,6 +18,7 @@ import { Boundary } from "../parts/Boundary";
 import { Split } from "../parts/Layout";
 import { Toasts } from "../parts/Toasts";
 import { ExportDialog } from "../reports/ExportDialog";
+import { SaveTestDialog } from "../reports/SaveTestDialog";
 import { RulesView } from "../rules/RulesView";
 import { Sidebar } from "../sidebar/Sidebar";
 import { useWorkbench, type Selection } from "../state/workbench";
@@ -101,5 +102,6 @@ function Selected({ selection }: { selection: Selection | null }): ReactNode {
 function Dialogs(): ReactNode {
   const dialog = useWorkbench((state) => state.dialog);
   if (dialog?.kind === "quit") return <QuitDialog origins={dialog.origins} />;
+  if (dialog?.kind === "saveTest") return <SaveTestDialog calls={dialog.calls} />;
   return dialog && createElement(DIALOGS[dialog.kind]);
 }

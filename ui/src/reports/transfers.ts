@@ -1,11 +1,10 @@
 import { open, save } from "@tauri-apps/plugin-dialog";
 import { create } from "zustand";
 import { send } from "../api/service";
-import type { Export, ReportFormat } from "../api/types";
+import type { Export, Exported } from "../api/types";
 import { count } from "../format";
-import { usePreferences } from "../state/preferences";
 import { attempt, complain, tell } from "../state/toasts";
-import { closeDialog } from "../state/workbench";
+import { closeDialog, openDialog } from "../state/workbench";
 
 /** How many exports and imports this window waits for. */
 export const useTransfers = create<number>(() => 0);
@@ -17,23 +16,26 @@ function track<T>(transfer: Promise<T>): Promise<T> {
 
 export const fileName = (path: string): string => path.split(/[\\/]/).at(-1)!;
 
-export async function exportCalls(request: Omit<Export, "path">): Promise<void> {
-  const names: Partial<Record<ReportFormat, string>> = { evals: "evals.json" };
-  const path = await save({
-    title: "Save the calls",
-    defaultPath: names[request.format] ?? `webmcp-report.${request.format}`,
-  });
-  if (!path) return;
-  closeDialog();
-  const { calls, redactions, damaged } = await track(send("Export", { ...request, path }));
-  if (request.format === "evals") usePreferences.setState({ suitePath: path });
-  tell(
-    `Saved ${count(calls, "call")} to ${fileName(path)}${redactions > 0 ? `, with ${count(redactions, "secret")} redacted` : ""}`,
-  );
-  if (damaged) complain(`The report leaves out damaged calls. The filter id:${damaged.join()} lists them.`);
+export async function exportTo(request: Export): Promise<Exported> {
+  const exported = await track(send("Export", request));
+  const { damaged } = exported;
+  if (damaged) complain(`The file leaves out damaged calls. The filter id:${damaged.join()} lists them.`);
+  return exported;
 }
 
-export const saveAsTest = (ids: number[]): void => attempt(exportCalls({ filter: "", ids, format: "evals" }));
+export async function exportCalls(request: Omit<Export, "path">): Promise<void> {
+  const { format, ...calls } = request;
+  if (format === "evals") return openDialog({ kind: "saveTest", calls });
+  const path = await save({ title: "Save the calls", defaultPath: `webmcp-report.${format}` });
+  if (!path) return;
+  closeDialog();
+  const { calls: saved, redactions } = await exportTo({ ...request, path });
+  tell(
+    `Saved ${count(saved, "call")} to ${fileName(path)}${redactions > 0 ? `, with ${count(redactions, "secret")} redacted` : ""}`,
+  );
+}
+
+export const saveAsTest = (ids: number[]): void => openDialog({ kind: "saveTest", calls: { filter: "", ids } });
 
 export const chooseJson = (title: string): Promise<string | null> =>
   open({ title, filters: [{ name: "JSON", extensions: ["json", "jsonl"] }] });

@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import type { Page, Tool } from "../api/types";
+import type { Export, Page, Tool } from "../api/types";
 
 /** Names a tool in a way that survives a reload. With no page, as from a link, it means the first match. */
 export type ToolAddress = { origin: string; name: string; page?: string; frame?: string };
@@ -12,8 +12,12 @@ export type Selection =
 
 export type Section = "inspect" | "findings" | "figures" | "rules" | "checks" | "agents";
 
+export type ChosenCalls = Pick<Export, "filter" | "ids" | "keepSecrets">;
+
 export type Dialog =
-  { kind: "palette" | "open" | "attach" | "export" | "forget" } | { kind: "quit"; origins: string[] };
+  | { kind: "palette" | "open" | "attach" | "export" | "forget" }
+  | { kind: "quit"; origins: string[] }
+  | { kind: "saveTest"; calls: ChosenCalls };
 
 type Workbench = {
   section: Section;

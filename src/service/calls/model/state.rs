@@ -97,6 +97,8 @@ impl Entry {
         call.origin.clone_from(&at.place.origins.origin);
         call.url.clone_from(&at.place.url);
         call.page.clone_from(&at.place.page);
+        call.page_url.clone_from(&at.place.page_url);
+        call.load.clone_from(&at.place.load);
         call.definition = tool.as_ref().map(|tool| tool.definition.clone());
         call.untrusted = call.definition.as_ref().is_some_and(|it| it.has_annotation("untrustedContentHint"));
         Self {

@@ -40,7 +40,10 @@ impl Model {
     }
 
     pub fn place(&self, frame: &Frame) -> Place {
+        let main = self.frames.get(&frame.page);
         Place {
+            page_url: main.filter(|main| main.id != frame.id).map(|main| main.url.clone()),
+            load: main.map(|main| main.document.id.clone()),
             page: frame.page.clone(),
             frame: frame.id.clone(),
             document: frame.document.id.clone(),
