@@ -1,13 +1,12 @@
 //! Turns the matchers among a call's arguments into values that satisfy them.
 
-use std::sync::LazyLock;
-
 use rand::SeedableRng;
 use rand::rngs::StdRng;
-use regex::{Captures, Regex};
+use regex::Captures;
 use serde_json::{Map, Value, json};
 
 use super::matcher::{matches, operators};
+use super::pattern::{self, TOKEN};
 use crate::schema::{Pattern, Shape, plain_example, within};
 
 /// Replaces each matcher with a value. Fails with the first matcher for which it finds none.
@@ -59,12 +58,11 @@ fn candidates(operators: &Map<String, Value>, name: &str, shape: &Shape) -> Vec<
 
 /// Generates text that matches a pattern. `.*` becomes a space, as suites write `red.*dress` to mean "red dress".
 fn text_matching(pattern: &str) -> Option<String> {
-    static TOKEN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\\.|\[(?:\\.|[^\]\\])*\]|(\.\*\??)").expect("it is valid"));
-    let body = pattern.trim_start_matches("(?i)");
-    let spaced = TOKEN.replace_all(body, |token: &Captures| token.get(1).map_or(&token[0], |_| " ").to_owned());
+    let body = pattern::split(pattern).1;
+    let spaced =
+        TOKEN.replace_all(body, |token: &Captures| if token[0].starts_with(".*") { " " } else { &token[0] }.to_owned());
     let sample = |pattern: &str| Pattern::new(pattern).ok()?.sample(&mut StdRng::seed_from_u64(0), 0, |_| true);
     // A `.*` inside a lookahead cannot become a space.
-    let whole = Pattern::new(pattern).ok()?;
+    let whole = pattern::compile(pattern).ok()?;
     sample(&spaced).filter(|text| whole.matches(text) == Some(true)).or_else(|| sample(body))
 }

@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value};
 
+use super::pattern::compile;
 use super::saved::FROM;
-use crate::schema::{Pattern, type_of, within};
+use crate::schema::{type_of, within};
 use crate::text::intended_word;
 use crate::variables;
 
@@ -17,6 +18,9 @@ pub fn operators(expected: &Value) -> Option<&Map<String, Value>> {
 
 /// Finds a matcher that could never match, before any browser starts.
 pub fn check(expected: &Value) -> Result<(), String> {
+    if expected.get(FROM).is_some() {
+        return Ok(());
+    }
     let Some(operators) = operators(expected) else {
         expected.as_object().map_or(Ok(()), check_spelling)?;
         let members = expected.as_object().into_iter().flat_map(Map::values);
@@ -26,7 +30,7 @@ pub fn check(expected: &Value) -> Result<(), String> {
         ("$eq", _) => Ok(()),
         ("$contains", item) => check(item),
         ("$gt" | "$gte" | "$lt" | "$lte", reference) if reference.get(FROM).is_some() => Ok(()),
-        ("$pattern", Value::String(pattern)) => Pattern::new(pattern).map(drop),
+        ("$pattern", Value::String(pattern)) => compile(pattern).map(drop),
         ("$type", Value::String(name)) if TYPES.contains(&name.as_str()) => Ok(()),
         ("$gt" | "$gte" | "$lt" | "$lte", Value::Number(_)) | ("$any", Value::Bool(true)) => Ok(()),
         _ => Err(format!("{operator} cannot take {operand}")),
@@ -75,9 +79,10 @@ fn holds(operator: &str, operand: &Value, actual: &Value) -> bool {
         ("$any", ..) => true,
         ("$eq", ..) => jsonschema::json::cmp::equal(operand, actual),
         ("$pattern", Value::String(pattern), Value::String(text)) => {
-            Pattern::new(pattern).is_ok_and(|pattern| within(text.len(), || pattern.matches(text)) == Ok(Some(true)))
+            compile(pattern).is_ok_and(|pattern| within(text.len(), || pattern.matches(text)) == Ok(Some(true)))
         }
         ("$contains", Value::String(part), Value::String(text)) => text.contains(part),
+        ("$contains", Value::Number(part), Value::String(text)) => text.contains(&part.to_string()),
         ("$contains", item, Value::Array(items)) => items.iter().any(|actual| matches(item, actual)),
         ("$gt", ..) => order.is_some_and(|order| order.is_gt()),
         ("$gte", ..) => order.is_some_and(|order| order.is_ge()),

@@ -8,6 +8,7 @@ mod file;
 mod file_tests;
 mod junit;
 mod matcher;
+mod pattern;
 mod saved;
 mod selection;
 mod step;

@@ -22,6 +22,9 @@ fn each_kind_of_expectation_tells_a_match_from_a_miss() {
         (json!({}), json!({"a": 1}), json!([])),
         (json!([1, {"$any": true}]), json!([1, null]), json!([1])),
         (json!({"$pattern": "(?i)^red"}), json!("RED dress"), json!("a red")),
+        (json!({"$pattern": "(?gis)^a.B"}), json!("A\nb"), json!("ab")),
+        (json!({"$pattern": "(?m)^b$"}), json!("a\nb\nc"), json!("ab\nc")),
+        (json!({"$eq": {"$gt": 1}}), json!({"$gt": 1}), json!(2)),
         (json!({"$contains": "ed"}), json!("red"), json!("RED")),
         (json!({"$gt": 1, "$lte": 2}), json!(2), json!(1)),
         (json!({"$gte": 1, "$lt": 2}), json!(1), json!("1")),
@@ -77,6 +80,7 @@ fn a_refusal_is_found_in_any_wrapping_and_data_is_not_mistaken_for_one() {
         json!({"ok": false}),
         json!({"success": false}),
         json!({"isError": true}),
+        json!({"isError": 1}),
         json!({"error": {"code": "NOT_READY"}}),
         json!({"error": true, "message": "No."}),
         json!({"status": "Failed", "reason": "No."}),
@@ -98,6 +102,28 @@ fn a_refusal_is_found_in_any_wrapping_and_data_is_not_mistaken_for_one() {
     let refused = |error| judge(json!({"ok": false, "error": error}), Some(json!({"error": {"$type": "null"}})));
     assert!(refused(Value::Null).failure.is_some());
     assert_eq!(judge(json!({"error": "Scan first."}), Some(json!({"error": {"$contains": "Scan"}}))).failure, None);
+}
+
+#[test]
+fn a_result_is_read_as_googles_runner_reads_it() {
+    let blocks = json!({"content": [{"type": "text", "text": r#"{"a": 1}"#}, {"type": "text", "text": "More"}]});
+    for expected in [json!(r#"{"a": 1}"#), json!({"$pattern": r"1\}$"}), json!({"a": 1}), json!({"$contains": "More"})]
+    {
+        assert_eq!(judge(blocks.clone(), Some(expected)).failure, None);
+    }
+    assert_eq!(judge(json!("Errors: 0"), None).failure, None);
+    assert!(judge(json!({"error": ""}), None).failure.is_some());
+}
+
+#[test]
+fn only_a_tools_own_failure_is_an_expected_error_and_a_pending_form_must_be_expected() {
+    let error = Some(CallError { message: "Timed out".into(), stack: None });
+    let canceled = Call { status: CallStatus::Canceled, error, ..Call::default() };
+    let any_error = Step { error: Some(json!({"$any": true})), ..Step::default() };
+    assert!(verdict::of_call(canceled.clone(), &any_error).failure.is_some());
+    let pending = |step: &Step| verdict::of_call(Call { awaits_person: true, ..canceled.clone() }, step).failure;
+    assert!(pending(&any_error).is_some() && pending(&Step::default()).is_some());
+    assert_eq!(pending(&Step { result: Some("pending form submission".into()), ..Step::default() }), None);
 }
 
 #[test]

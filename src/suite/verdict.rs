@@ -1,6 +1,6 @@
 //! Whether a settled call passes, and whether its page does.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Step;
 use super::matcher::{corrected, matches};
@@ -120,7 +120,9 @@ fn refusal_in_fields(output: &Value) -> Option<String> {
         Value::Array(errors) => !errors.is_empty(),
         error => *error == true,
     };
-    let is_flagged = content::is_error(output) || output["success"] == false || output["ok"] == false;
+    let is_error =
+        output.get("isError").is_some_and(|flag| ![json!(null), json!(false), json!(0), json!("")].contains(flag));
+    let is_flagged = is_error || output["success"] == false || output["ok"] == false;
 
     // Beside data, these describe the data: a payment that failed, or the errors that a validator found.
     let status = output["status"].as_str().unwrap_or_default().to_ascii_lowercase();

@@ -18,7 +18,7 @@ const APP: &str = r#"<script>
     tool("add_note", ({ title }) => store(notes[notes.push({ id: crypto.randomUUID(), title, at: Date.now() }) - 1]));
     tool("list_notes", () => ({ notes }), true);
     tool("read_note", ({ id }) => find(id ?? location.hash.slice(1)), true);
-    tool("share_note", ({ id }) => `Shared ${find(id).title} as ${(sessionStorage.link = "s" + performance.now() * 1e6)}`);
+    tool("share_note", ({ id }) => `Shared ${find(id).title} as ${(sessionStorage.link = "s1" + crypto.randomUUID().slice(0, 8))}`);
     tool("open_link", ({ link }) => ({ ok: link === sessionStorage.link }), true);
   }
 </script>"#;

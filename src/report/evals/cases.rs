@@ -91,7 +91,11 @@ fn names(calls: &[Recorded], ids: &Ids, plan: &Plan, steps: &[usize]) -> HashMap
                 let tool = &calls[source.call].tool;
                 let noun = words(tool).pop().filter(|noun| noun.len() > 2).unwrap_or_else(|| tool.replace('/', "_"));
                 let numbered = (2..).map(|number| format!("{noun}{number}"));
-                [noun.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default()
+                [noun.clone(), tool.replace('/', "_")]
+                    .into_iter()
+                    .chain(numbered)
+                    .find(|name| taken.insert(name.clone()))
+                    .unwrap_or_default()
             });
         }
     }

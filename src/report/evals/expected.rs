@@ -120,7 +120,7 @@ impl<'a> Expected<'a> {
 
     fn counts_added(&self, key: &str) -> bool {
         let is_about_kind = || words(&self.call.tool).iter().any(|word| self.growing.contains(&singular(Some(word))));
-        words(key).iter().any(|word| word == "count") && is_about_kind()
+        words(key).iter().any(|word| word == "count" || word == "remaining") && is_about_kind()
     }
 
     /// The expectation for JSON as one for its text; none if that cannot say as much.

@@ -63,7 +63,7 @@ impl Recorded {
             PageEvent::Navigation { url } => Some(url.clone()),
             _ => None,
         });
-        let is_read_only = call.definition.as_ref().is_some_and(|it| it.has_annotation("readOnlyHint"));
+        let is_read_only = call.definition.as_ref().is_some_and(|it| it.is_read_only());
         let is_changing = |method: &str| ["POST", "PUT", "PATCH", "DELETE"].contains(&method);
         Self {
             id: call.id,

@@ -142,7 +142,7 @@ fn a_page_cannot_make_a_suite_read_a_variable() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
+    #![proptest_config(ProptestConfig { cases: 64, ..crate::seeded() })]
 
     #[test]
     fn any_calls_make_a_suite_that_passes_on_the_same_results(

@@ -69,22 +69,24 @@ impl Browser {
 
     /// Asks the pages whether they still respond, and has them look for a polyfill that came unannounced.
     pub async fn check_pulse(&self, page: Option<&str>) {
-        self.ask_frames(page, &ProbeCommand::Look(())).await;
+        self.hear_from(self.ask_frames(page, &ProbeCommand::Look(()))).await;
         self.until_listed().await;
     }
 
     /// Does that too, and has them report what only the doctor needs.
     pub async fn survey(&self, page: &str) {
-        self.ask_frames(Some(page), &ProbeCommand::Survey(())).await;
+        self.hear_from(self.ask_frames(Some(page), &ProbeCommand::Survey(()))).await;
         self.until_listed().await;
     }
 
     /// Waits until a page has run the tasks that are due. The browser reports an unhandled rejection in such a task.
     pub async fn until_idle(&self, page: &str) {
-        self.ask_frames(Some(page), &ProbeCommand::Idle(())).await;
+        let replies = self.ask_frames(Some(page), &ProbeCommand::Idle(())).into_iter().map(|asked| asked.reply);
+        // Giving up early would pass a case whose error is about to be reported.
+        let _ = timeout(5 * REPLY_TIMEOUT, futures::future::join_all(replies)).await;
     }
 
-    async fn ask_frames(&self, page: Option<&str>, command: &ProbeCommand<'_>) {
+    fn ask_frames(&self, page: Option<&str>, command: &ProbeCommand<'_>) -> Vec<Asked> {
         let places: Vec<_> = {
             let model = self.model();
             let frames = model.visible_frames().filter(|frame| page.is_none_or(|page| page == frame.page));
@@ -94,7 +96,7 @@ impl Browser {
             });
             awake.map(|frame| model.place(frame)).collect()
         };
-        self.hear_from(places.iter().map(|place| self.ask(place, command)).collect()).await;
+        places.iter().map(|place| self.ask(place, command)).collect()
     }
 
     /// Gives the pages that are loading, and the polyfills that nothing announces, a moment to show their tools.
