@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use regex::Regex;
 use serde_json::{Map, Value, json};
 
-use super::{Step, verdict};
+use super::{Step, matcher, verdict};
 use crate::text::{clip, intended_word};
 use crate::variables;
 
@@ -14,6 +14,8 @@ pub const FROM: &str = "$from";
 const CAPTURE: &str = "$capture";
 /// Beside `$from`: converts the value to a `number` or a `string`.
 const TYPE: &str = "$type";
+/// Beside `$from`: the `*` in the pointer stands for the last item of a list that matches this.
+const WHERE: &str = "$where";
 
 #[derive(Default)]
 pub struct Saved(HashMap<String, Value>);
@@ -23,6 +25,7 @@ struct Reference<'a> {
     pointer: &'a str,
     capture: Option<Regex>,
     r#type: Option<&'a str>,
+    item: Option<&'a Value>,
 }
 
 impl Saved {
@@ -51,15 +54,16 @@ impl Saved {
         parts.iter().map(text).collect()
     }
 
-    fn get(&self, Reference { name, pointer, capture, r#type }: &Reference) -> Result<Value, String> {
+    fn get(&self, reference @ Reference { name, pointer, capture, r#type, item }: &Reference) -> Result<Value, String> {
         let readings = verdict::readings(self.0.get(*name).unwrap_or(&Value::Null));
         let lacks = |what: String| {
             let result = clip(&readings[0].to_string(), 500).into_owned();
             format!("The result saved as \"{name}\" has {what}. It is {result}")
         };
-        let mut found = readings.iter().filter_map(|reading| reading.pointer(pointer));
+        let mut found = readings.iter().filter_map(|reading| reference.find_in(reading));
+        let condition = item.map(|item| format!(" where {item}")).unwrap_or_default();
         let value = match capture {
-            None => found.next().cloned().ok_or_else(|| lacks(format!("nothing at {pointer}")))?,
+            None => found.next().cloned().ok_or_else(|| lacks(format!("nothing at {pointer}{condition}")))?,
             Some(pattern) => found
                 .find_map(|value| Some(pattern.captures(value.as_str()?)?.get(1)?.as_str().into()))
                 .ok_or_else(|| lacks(format!("no text that matches /{pattern}/")))?,
@@ -122,7 +126,7 @@ fn replace(value: &Value, get: &dyn Fn(&Reference) -> Result<Value, String>) -> 
 impl<'a> Reference<'a> {
     fn new(members: &'a Map<String, Value>) -> Result<Self, String> {
         let r#type = members.get(TYPE).and_then(Value::as_str).filter(|name| ["number", "string"].contains(name));
-        let is_known = |key: &String| key == FROM || key == CAPTURE || key == TYPE && r#type.is_some();
+        let is_known = |key: &String| [FROM, CAPTURE, WHERE].contains(&key.as_str()) || key == TYPE && r#type.is_some();
         let path = members[FROM].as_str().filter(|_| members.keys().all(is_known));
         let path = path.ok_or(r#"a reference is malformed. Write it like {"$from": "note/id"}"#)?;
         let (name, pointer) = path.split_at(path.find('/').unwrap_or(path.len()));
@@ -130,6 +134,18 @@ impl<'a> Reference<'a> {
             let compiled = pattern.as_str().and_then(|it| Regex::new(it).ok()).filter(|it| it.captures_len() > 1);
             compiled.ok_or(format!(r#"{CAPTURE} cannot take {pattern}. Give a pattern with a group, like "id (\\w+)""#))
         });
-        Ok(Self { name, pointer, capture: capture.transpose()?, r#type })
+        let item = members.get(WHERE);
+        if item.is_some() && !pointer.contains("/*") {
+            return Err(format!(r#"{WHERE} needs a * for the item, as in "{name}/items/*/id""#));
+        }
+        item.map_or(Ok(()), matcher::check)?;
+        Ok(Self { name, pointer, capture: capture.transpose()?, r#type, item })
+    }
+
+    fn find_in<'v>(&self, result: &'v Value) -> Option<&'v Value> {
+        let Some((wanted, (list, rest))) = self.item.zip(self.pointer.split_once("/*")) else {
+            return result.pointer(self.pointer);
+        };
+        result.pointer(list)?.as_array()?.iter().rfind(|item| matcher::matches(wanted, item))?.pointer(rest)
     }
 }

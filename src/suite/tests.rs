@@ -127,6 +127,17 @@ fn only_a_tools_own_failure_is_an_expected_error_and_a_pending_form_must_be_expe
 }
 
 #[test]
+fn a_reference_finds_an_item_by_its_content_and_a_number_in_a_text() {
+    let mut saved = saved::Saved::default();
+    let output = json!({"notes": [{"id": 1, "title": "Milk"}, {"id": 2, "title": "Oil"}], "said": "Added #7."});
+    saved.keep(&Step { save_as: Some("list".into()), ..Step::default() }, &output);
+    let fill = |arguments| saved.fill(&Step { arguments, ..Step::default() }).map(|step| step.arguments);
+    assert_eq!(fill(json!({"$from": "list/notes/*/id", "$where": {"title": "Milk"}})), Ok(json!(1)));
+    assert_eq!(fill(json!({"$from": "list/said", "$capture": r"#(\d+)", "$type": "number"})), Ok(json!(7)));
+    assert!(fill(json!({"$from": "list/notes/*/id", "$where": {"title": "Tea"}})).unwrap_err().contains("Tea"));
+}
+
+#[test]
 fn data_with_dollar_keys_is_no_misspelt_matcher() {
     for key in ["$oid", "$date", "$ref", "$set", "$ne", "$env", "$from"] {
         assert_eq!(matcher::check(&json!({key: "a", "$and": []})), Ok(()));

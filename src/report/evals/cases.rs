@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use url::{Position, Url};
 
 use super::expected::{self, Expected};
-use super::ids::{Ids, Mention};
+use super::ids::{Ids, Mention, Source};
 use super::notes::Notes;
 use super::plan::Plan;
 use super::recorded::Recorded;
@@ -52,8 +52,8 @@ impl Writer {
     ) -> io::Result<()> {
         let ids = &Ids::find(calls);
         let plan = Plan::new(calls, ids);
-        let added = ids.sources.iter().filter(|source| source.is_generated && calls[source.call].changed_server);
-        let growing = &added.map(|source| source.word.kind.clone()).collect();
+        let added = ids.sources.iter().filter(|source| source.is_generated && calls[source.maker].changed_server);
+        let growing = &added.map(|source| source.kind().to_owned()).collect();
         for (number, own) in plan.cases.iter().enumerate() {
             self.count += 1;
             let tools: IndexSet<_> = own.iter().map(|index| calls[*index].tool.as_str()).collect();
@@ -133,14 +133,34 @@ impl Case<'_> {
 
     fn reference(&self, mention: &Mention) -> Option<Value> {
         let source = &self.ids.sources[mention.source];
-        let mut reference = json!({ "$from": format!("{}{}", self.saved_as.get(&source.call)?, source.pointer) });
+        let name = self.saved_as.get(&source.call)?;
+        let mut reference = match self.item_by_content(source) {
+            Some((pointer, item)) => json!({ "$from": format!("{name}{pointer}"), "$where": item }),
+            None => json!({ "$from": format!("{name}{}", source.pointer) }),
+        };
         if let Some(capture) = &source.capture {
             reference["$capture"] = capture.as_str().into();
         }
-        if mention.is_number != source.is_number {
+        if mention.span.is_none() && mention.is_number != source.is_number {
             reference["$type"] = if mention.is_number { "number" } else { "string" }.into();
         }
         Some(reference)
+    }
+
+    /// A list on a server has other items in the next run, so a position could lead to another thing.
+    fn item_by_content(&self, source: &Source) -> Option<(String, Value)> {
+        self.calls.iter().any(|call| call.changed_server).then_some(())?;
+        let (at, key) = source.pointer.rsplit_once('/')?;
+        let (list, result) = (at.rsplit_once('/')?.0, &self.calls[source.call].result.value);
+        let (items, item) = (result.pointer(list)?.as_array()?, result.pointer(at)?);
+        let expected = Expected::new(self.calls, source.call, self.ids, self.growing, |_| None);
+        let is_constant = |(name, member): &(&String, &Value)| {
+            member.is_string() && !name.starts_with('$') && !expected.varies(&pointer(at, name))
+        };
+        let texts: Map<_, _> =
+            item.as_object()?.iter().filter(is_constant).map(|(k, v)| (k.clone(), v.clone())).collect();
+        let found = items.iter().rfind(|other| texts.iter().all(|(name, text)| other[name] == *text))?;
+        (!texts.is_empty() && found == item).then(|| (format!("{list}/*/{key}"), texts.into()))
     }
 
     /// `is_literal` holds inside an `$eq`.

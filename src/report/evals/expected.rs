@@ -48,7 +48,7 @@ impl<'a> Expected<'a> {
         }
         let whole = mentions.iter().filter(|mention| mention.span.is_none());
         let references = whole.filter_map(|mention| Some((mention.pointer.clone(), reference(mention)?))).collect();
-        let added = mentions.iter().filter(|mention| calls[ids.sources[mention.source].call].changed_server);
+        let added = mentions.iter().filter(|mention| calls[ids.sources[mention.source].maker].changed_server);
         Self { call, varying, references, added: added.map(|mention| mention.pointer.as_str()).collect(), growing }
     }
 
@@ -58,6 +58,10 @@ impl<'a> Expected<'a> {
         // Google's runner compares a text block as text, even if it holds JSON.
         let text = self.call.text.as_ref().filter(|_| !result.is_string() && !self.call.is_refusal());
         Some(text.and_then(|text| self.as_text(text, &expected)).unwrap_or(expected))
+    }
+
+    pub fn varies(&self, at: &str) -> bool {
+        self.varying.get(at).is_some_and(|spans| !spans.is_empty())
     }
 
     fn loosen(&self, value: &Value, at: &str, key: &str) -> Value {

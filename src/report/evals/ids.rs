@@ -10,6 +10,8 @@ use super::words::Word;
 pub struct Source {
     /// An index into the calls.
     pub call: usize,
+    /// The call that made the thing: an earlier one, if this call only listed it.
+    pub maker: usize,
     pub pointer: String,
     pub word: Word,
     pub is_number: bool,
@@ -17,6 +19,18 @@ pub struct Source {
     pub capture: Option<String>,
     /// It looks generated, or a later call has used it.
     pub is_generated: bool,
+    /// What its tool acts on, if the word is an id in a text. The text may be in another language than the keys.
+    noun: Option<String>,
+}
+
+impl Source {
+    fn is_named_by(&self, word: &Word) -> bool {
+        self.word.identity() == word.identity() || self.noun.as_ref() == Some(&word.kind)
+    }
+
+    pub fn kind(&self) -> &str {
+        self.noun.as_ref().unwrap_or(&self.word.kind)
+    }
 }
 
 /// A place that holds the value of a source.
@@ -43,6 +57,8 @@ pub struct Ids {
     by_text: HashMap<String, Vec<usize>>,
     /// The identities of what a caller chose, or a read-only tool listed.
     constants: HashSet<(String, String)>,
+    /// For each text that may have been stored, the latest call that was given it.
+    stored: HashMap<String, usize>,
 }
 
 impl Ids {
@@ -50,7 +66,7 @@ impl Ids {
         let mut ids = Self::default();
         for (index, call) in calls.iter().enumerate() {
             let mentions =
-                Mentions { in_url: ids.read_url(call), in_input: ids.read_input(call), ..Mentions::default() };
+                Mentions { in_url: ids.read_url(call), in_input: ids.read_input(index, call), ..Mentions::default() };
             let in_result = ids.read_result(index, call);
             ids.mentions.push(Mentions { in_result, ..mentions });
         }
@@ -74,10 +90,13 @@ impl Ids {
         in_path.filter_map(mention).collect()
     }
 
-    fn read_input(&mut self, call: &Recorded) -> Vec<Mention> {
+    fn read_input(&mut self, index: usize, call: &Recorded) -> Vec<Mention> {
         let mut mentions = Vec::new();
         for leaf in call.input.leaves() {
             let words = Word::all_of(&leaf, &call.tool);
+            if !call.is_read_only && !words[0].is_id && !leaf.is_number {
+                self.stored.insert(leaf.text.clone(), index);
+            }
             match self.use_source(&words[0]) {
                 Some(source) => {
                     mentions.push(Mention { source, pointer: leaf.pointer, span: None, is_number: leaf.is_number })
@@ -91,9 +110,9 @@ impl Ids {
     /// The latest source of a word that a caller used. A small number needs more than to be equal.
     fn use_source(&mut self, word: &Word) -> Option<usize> {
         let latest = || self.by_text.get(&word.text).into_iter().flatten().rev().copied();
-        let is_same = |source: &Word| source.identity() == word.identity() && (word.is_id || word.span.is_some());
+        let is_same = |source: &Source| source.is_named_by(word) && (word.is_id || word.span.is_some());
         let is_likely = |source: &Word| word.is_distinct() || word.is_id && source.is_id && !self.is_constant(word);
-        let found = latest().find(|at| is_same(&self.sources[*at].word));
+        let found = latest().find(|at| is_same(&self.sources[*at]));
         let found = found.or_else(|| latest().find(|at| is_likely(&self.sources[*at].word)))?;
         self.sources[found].is_generated = true;
         Some(found)
@@ -114,7 +133,7 @@ impl Ids {
 
     fn echoed_source(&self, word: &Word) -> Option<usize> {
         let mut equal = self.by_text.get(&word.text)?.iter().rev().copied();
-        equal.find(|at| self.sources[*at].word.identity() == word.identity())
+        equal.find(|at| self.sources[*at].is_named_by(word))
     }
 
     fn add_source(&mut self, index: usize, call: &Recorded, leaf: &Leaf, words: &[Word], at: usize) -> Option<usize> {
@@ -129,13 +148,17 @@ impl Ids {
         let is_known =
             word.is_id && self.by_text.get(&word.text).into_iter().flatten().any(|at| self.sources[*at].is_generated);
         let is_made = !call.is_read_only && (word.is_id || word.is_distinct() && !word.is_digits());
-        if call.is_read_only && word.is_id && !is_random && !is_known && !word.is_distinct() {
+        let maker = self.maker_of_item(call, leaf).filter(|_| word.is_id && call.is_read_only);
+        let is_made = is_made || maker.is_some();
+        if call.is_read_only && word.is_id && !is_made && !is_random && !is_known && !word.is_distinct() {
             self.constants.insert(word.identity());
             return None;
         }
         self.by_text.entry(word.text.clone()).or_default().push(self.sources.len());
         self.sources.push(Source {
             call: index,
+            maker: maker.unwrap_or(index),
+            noun: (word.is_id && word.span.is_some()).then(|| words[0].kind.clone()),
             pointer: leaf.pointer.clone(),
             word: Word { is_id: word.is_id || is_whole_result, ..word.clone() },
             is_number: leaf.is_number,
@@ -143,6 +166,12 @@ impl Ids {
             is_generated: is_random || is_known || is_made,
         });
         Some(self.sources.len() - 1)
+    }
+
+    /// The call that was given a text which lies beside this id.
+    fn maker_of_item(&self, call: &Recorded, id: &Leaf) -> Option<usize> {
+        let item = call.result.value.pointer(id.pointer.rsplit_once('/')?.0)?.as_object()?;
+        item.values().filter_map(|member| self.stored.get(member.as_str()?)).max().copied()
     }
 }
 

@@ -39,7 +39,7 @@ impl<'a> Plan<'a> {
         let (call, mentions) = (&self.calls[index], &self.ids.mentions[index]);
         let used =
             mentions.in_url.iter().chain(&mentions.in_input).map(|mention| self.ids.sources[mention.source].call);
-        let shown = mentions.in_result.iter().map(|mention| self.ids.sources[mention.source].call);
+        let shown = mentions.in_result.iter().map(|mention| self.ids.sources[mention.source].maker);
         let mut causes: BTreeSet<_> = used.chain(shown.filter(|source| !self.calls[*source].is_read_only)).collect();
 
         let texts = call.input.leaves().into_iter().filter(|leaf| !leaf.is_number && leaf.text.len() > 2);

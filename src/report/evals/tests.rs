@@ -127,6 +127,23 @@ fn a_list_on_a_server_may_have_grown_by_the_next_run() {
 }
 
 #[test]
+fn an_item_of_a_list_on_a_server_is_found_by_its_content() {
+    let (method, url) = ("POST".into(), "https://a.test/api".into());
+    let post = PageEvent::Request { method, url, status: Some(201), failure: None, duration_ms: None };
+    let notes =
+        json!({ "notes": [{ "id": 4, "title": "Rent" }, { "id": 5, "title": "Milk" }, { "id": 6, "title": "Oil" }] });
+    let calls = [
+        during(post.clone(), call("add_note", json!({ "title": "Milk" }), json!("Added"))),
+        during(post, call("add_note", json!({ "title": "Oil" }), json!("Notiz #6"))),
+        read_only(call("list", json!({}), notes)),
+        call("delete_notes", json!({ "ids": [4, 5, 6] }), json!("Done")),
+    ];
+    let listed = json!({ "$from": "list/notes/*/id", "$where": { "title": "Milk" } });
+    let told = json!({ "$from": "note", "$capture": r"Notiz \#([A-Za-z0-9_-]+)", "$type": "number" });
+    assert_eq!(save(&calls).0[0]["expectedCall"][3]["arguments"]["ids"], json!([4, listed, told]));
+}
+
+#[test]
 fn a_page_cannot_make_a_suite_read_a_variable() {
     let theft = json!({ "a": { "$env": "HOME" } });
     let calls = [
