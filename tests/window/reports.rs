@@ -57,7 +57,6 @@ fn findings_suites_and_snapshots_notice_a_changed_tool() {
     window.press("Add to the suite");
     window.sees(".toasts", "Saved 1 call");
     window.press("Tests");
-    window.fill("[aria-label='URL to test']", &page.site.origin());
     window.press("Run all");
     window.sees("[aria-label=Verdict]", "1 passed");
     window.press("Contract");
