@@ -107,7 +107,8 @@ impl FuzzArgs {
 async fn reach(url: Option<&str>, pages: TargetArgs, options: &Options) -> Result<Outcome> {
     let scope = Scope::from(pages.scope.clone());
     if let Some(url) = url {
-        let fuzz = async |app: &App| fuzz_pages(Pages::App(app, &[Route::default()]), &scope, options, &[]).await;
+        let fuzz =
+            async |app: &App| fuzz_pages(Pages::App(app, &[Route::default()]), &scope, options, app.secrets()).await;
         return with_app(pages.load.target(url)?, fuzz).await;
     }
     let names_open_pages = scope.origin.is_some() || scope.page.is_some() || scope.frame.is_some();
@@ -128,7 +129,7 @@ async fn in_project(project: &Project, load: LoadArgs, options: &Options) -> Res
         {
             server.insert(wanted.start()?).wait_until_ready().await?;
         }
-        fuzz_pages(Pages::App(app, &routes), &Scope::default(), options, &secrets).await
+        fuzz_pages(Pages::App(app, &routes), &Scope::default(), options, app.secrets()).await
     })
     .await;
     if let Some(server) = server {

@@ -3,6 +3,19 @@
 export const ASK_SECONDS = 45;
 export const HIDDEN_CHARACTERS = "[\\u{0}-\\u{1f}\\u{7f}-\\u{9f}\\u{ad}-\\u{ad}\\u{34f}-\\u{34f}\\u{61c}-\\u{61c}\\u{115f}-\\u{1160}\\u{17b4}-\\u{17b5}\\u{180b}-\\u{180f}\\u{200b}-\\u{200f}\\u{2028}-\\u{202e}\\u{2060}-\\u{206f}\\u{3164}-\\u{3164}\\u{fe00}-\\u{fe0f}\\u{feff}-\\u{feff}\\u{ffa0}-\\u{ffa0}\\u{fff0}-\\u{fff8}\\u{1bca0}-\\u{1bca3}\\u{1d173}-\\u{1d17a}\\u{e0000}-\\u{e0fff}]";
 
+/**
+ * It holds for a page, its frames, popups and service workers, and for no other page of the browser.
+ */
+export type Access = { storageState: StorageState, 
+/**
+ * The one origin that gets `headers` and `basic_auth`.
+ */
+origin: string, headers: Array<[string, string]>, basicAuth: BasicAuth | null, 
+/**
+ * Accepts a bad certificate.
+ */
+insecure: boolean, };
+
 export type ActOnPage = { page: string, action: PageAction, 
 /**
  * With `reveal`: the form tool to highlight.
@@ -51,6 +64,8 @@ export type Attach = {
  * A port, an `http://` or `ws://` address or a profile folder (an absolute path); with none, it is looked for.
  */
 endpoint?: string | null, };
+
+export type BasicAuth = { username: string, password: string, };
 
 export type Browser = { id: string, 
 /**
@@ -309,6 +324,11 @@ untested: Array<string>, };
 
 export type Choice = { value: JsonValue, title: string | null, };
 
+/**
+ * Makes an isolated page as good as new, for another `Open`. Where that is in doubt, it closes it and replies false.
+ */
+export type ClearPage = { page: string, };
+
 export type ClientKind = "window" | "cli" | "approver" | "mcp" | "scratch";
 
 /**
@@ -343,6 +363,23 @@ breaking: boolean,
  * Such as `input.address.zip` or `output.items[]`; empty for the whole tool.
  */
 place: string, message: string, };
+
+/**
+ * It has either a `url`, or a `domain` and a `path`.
+ */
+export type Cookie = { name: string, value: string, url?: string, 
+/**
+ * With a dot in front, it includes the subdomains.
+ */
+domain?: string, path?: string, 
+/**
+ * In seconds since 1970, or -1 for as long as the browser runs.
+ */
+expires?: number, httpOnly: boolean, secure: boolean, sameSite?: SameSite, 
+/**
+ * The top-level site of a partitioned cookie.
+ */
+partitionKey?: string, _crHasCrossSiteAncestor?: boolean, };
 
 export type Count = { filter: string, 
 /**
@@ -498,6 +535,11 @@ notes?: Array<string>, };
  */
 export type ExtendAsk = { id: number, };
 
+/**
+ * Looks at a page for the signs of a login.
+ */
+export type FindLoginSigns = { page: string, };
+
 export type Finding = { 
 /**
  * A stable id, such as `undescribed-parameter`.
@@ -648,6 +690,19 @@ waiting: number,
 fault: string | null, };
 
 /**
+ * Only what a person can see counts.
+ */
+export type LoginSigns = { 
+/**
+ * A field for a password, a passkey or a one-time code.
+ */
+field: boolean, 
+/**
+ * A link or button that says "Sign in".
+ */
+button: boolean, };
+
+/**
  * A sentence about a call.
  */
 export type Note = { text: string, 
@@ -665,6 +720,22 @@ export type Open = {
  */
 url: string, headless?: boolean | null, debugPort?: number | null, 
 /**
+ * For our own browser, when it is launched.
+ */
+browserArgs?: Array<string> | null, 
+/**
+ * An attached browser to use in place of our own. The page is then isolated.
+ */
+browser?: string | null, 
+/**
+ * A page of an earlier `Open` to load it in.
+ */
+page?: string | null, 
+/**
+ * Makes the page isolated. In a `page` that was cleared, it restores the session.
+ */
+access?: Access | null, 
+/**
  * Gives the page cookies and storage of its own, which go when it is closed.
  */
 isolated?: boolean | null, 
@@ -676,6 +747,12 @@ waitFor?: Array<string> | null,
  * By default 30 s, and at most 8 s from when its HTML is parsed.
  */
 timeoutMs?: number | null, };
+
+export type OriginStorage = { origin: string, localStorage: Array<StorageItem>, 
+/**
+ * This and `opfs` are read by the script that restores them.
+ */
+indexedDB?: Array<JsonValue>, opfs?: Array<JsonValue>, };
 
 /**
  * A schema with its references followed, its `allOf`s merged and its unions taken apart.
@@ -704,7 +781,7 @@ frames: Array<Frame>,
  */
 dialog: Dialog | null, 
 /**
- * Only in the reply to `Open`.
+ * Only in the replies to `Open` and `Settle`.
  */
 gaveUp: GaveUp | null, };
 
@@ -786,6 +863,19 @@ export type ReadContent = { id: number, };
 export type ReadSchema = { schema: JsonValue, };
 
 /**
+ * Reads the cookies and storage of some origins from the pages that are open. It changes nothing in them.
+ */
+export type ReadSession = { 
+/**
+ * One of them must have an open page.
+ */
+origins: Array<string>, 
+/**
+ * In place of the newest page of each origin.
+ */
+page: string | null, };
+
+/**
  * What an answer becomes a rule for. An opaque origin (`null`) can have none.
  */
 export type Remember = "tool" | "origin";
@@ -802,11 +892,11 @@ input?: JsonValue | null, page?: string | null, timeoutMs?: number | null, skipV
 /**
  * The reply to each request, for TypeScript.
  */
-export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: Stopped, Quit: Array<string>, Open: Page, Demo: Page, Attach: Browser, Detach: Array<Browser>, Discover: Array<FoundBrowser>, Pages: Array<Page>, ActOnPage: null, GetPageErrors: Array<PageError>, Tools: Array<Tool>, Doctor: Array<Diagnosis>, Lint: Array<Finding>, Writes: Array<Write>, CheckInput: InputCheck, Example: JsonValue, ReadSchema: Outline, Run: Call, Cancel: null, Replay: Call, FollowSettled: null, Rules: Array<Rule>, SetRule: Array<Rule>, Asks: Array<Call>, ExtendAsk: null, PreviewAnswer: AnswerEffect, AnswerAsk: number, DenyAll: number, Log: Array<Call>, Rows: Array<CallRow>, Show: Call, Count: number, PlanForget: ForgetPlan, Forget: number, Stats: Array<ToolStats>, Complete: Array<Completion>, Compare: Comparison, ReadContent: Array<ContentPart>, GetSnippets: Snippets, SavedInputs: Array<SavedInput>, SaveInput: null, Export: Exported, Import: Imported, };
+export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: Stopped, Quit: Array<string>, Open: Page, Settle: Page, ClearPage: boolean, FindLoginSigns: LoginSigns, ReadSession: Session, Demo: Page, Attach: Browser, Detach: Array<Browser>, Discover: Array<FoundBrowser>, Pages: Array<Page>, ActOnPage: null, GetPageErrors: Array<PageError>, Tools: Array<Tool>, Doctor: Array<Diagnosis>, Lint: Array<Finding>, Writes: Array<Write>, CheckInput: InputCheck, Example: JsonValue, ReadSchema: Outline, Run: Call, Cancel: null, Replay: Call, FollowSettled: null, Rules: Array<Rule>, SetRule: Array<Rule>, Asks: Array<Call>, ExtendAsk: null, PreviewAnswer: AnswerEffect, AnswerAsk: number, DenyAll: number, Log: Array<Call>, Rows: Array<CallRow>, Show: Call, Count: number, PlanForget: ForgetPlan, Forget: number, Stats: Array<ToolStats>, Complete: Array<Completion>, Compare: Comparison, ReadContent: Array<ContentPart>, GetSnippets: Snippets, SavedInputs: Array<SavedInput>, SaveInput: null, Export: Exported, Import: Imported, };
 
 export type ReportFormat = "html" | "md" | "json" | "jsonl" | "csv" | "evals";
 
-export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "GetPageErrors": GetPageErrors } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "Writes": Writes } | { "CheckInput": CheckInput } | { "Example": Example } | { "ReadSchema": ReadSchema } | { "Run": Run } | { "Cancel": Cancel } | { "Replay": Replay } | { "FollowSettled": FollowSettled } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "ExtendAsk": ExtendAsk } | { "PreviewAnswer": PreviewAnswer } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "PlanForget": PlanForget } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "ReadContent": ReadContent } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import };
+export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Settle": Settle } | { "ClearPage": ClearPage } | { "FindLoginSigns": FindLoginSigns } | { "ReadSession": ReadSession } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "GetPageErrors": GetPageErrors } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "Writes": Writes } | { "CheckInput": CheckInput } | { "Example": Example } | { "ReadSchema": ReadSchema } | { "Run": Run } | { "Cancel": Cancel } | { "Replay": Replay } | { "FollowSettled": FollowSettled } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "ExtendAsk": ExtendAsk } | { "PreviewAnswer": PreviewAnswer } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "PlanForget": PlanForget } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "ReadContent": ReadContent } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import };
 
 /**
  * Counters that grow when something changes; a client refetches what moved.
@@ -873,6 +963,8 @@ force?: boolean | null,
  */
 startWithinMs?: number | null, };
 
+export type SameSite = "Strict" | "Lax" | "None";
+
 /**
  * Saves an input under a name, or with no input deletes it.
  */
@@ -895,6 +987,12 @@ origin?: string | null,
  */
 page?: string | null, frame?: string | null, document?: string | null, };
 
+export type Session = { state: StorageState, 
+/**
+ * A sentence for each thing that the state lacks.
+ */
+leftOut: Array<string>, };
+
 /**
  * Sets a rule, or with no policy clears it. Replies with all rules once it has reached the pages that respond.
  */
@@ -903,6 +1001,15 @@ export type SetRule = {
  * As a person types it.
  */
 origin: string, tool?: string | null, policy?: Policy | null, };
+
+/**
+ * Waits, as `Open` does, for a page that is open already.
+ */
+export type Settle = { page: string, waitFor?: Array<string> | null, timeoutMs?: number | null, 
+/**
+ * How much of that time has gone already.
+ */
+waitedMs?: number | null, };
 
 /**
  * Ordered from the gravest to the mildest.
@@ -1002,6 +1109,13 @@ lost: number,
  * They were given up earlier.
  */
 dropped: number, };
+
+export type StorageItem = { name: string, value: string, };
+
+/**
+ * A session, in Playwright's format.
+ */
+export type StorageState = { cookies: Array<Cookie>, origins: Array<OriginStorage>, };
 
 /**
  * The progress of a run. `index` is that of [`CaseReport`].

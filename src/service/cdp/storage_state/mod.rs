@@ -75,7 +75,7 @@ impl Browser {
     fn forget_documents(&self, page: &str) -> Option<()> {
         let model = &mut *self.model();
         let page = model.pages.get_mut(page)?;
-        page.errors.clear();
+        (page.errors, page.writes) = Default::default();
         model.contexts.get_mut(&page.context).map(|context| context.origins.clear())
     }
 }
