@@ -19,6 +19,7 @@ export function Contents({ source, outline, canRun }: Props): ReactNode {
   const tab = useView((view) => view.tab);
   const whole = useResults((results) => results.whole);
   const end = useResults((results) => results.run?.end);
+  const isErrorCurrent = useIsCurrent(useResults((results) => results.run?.id));
   const isCurrent = useIsCurrent(whole?.run);
   const isProject = source.kind === "project";
   const error = typeof end === "object" && ("error" in end ? end.error : end.outcome.report.error);
@@ -29,7 +30,7 @@ export function Contents({ source, outline, canRun }: Props): ReactNode {
       <>
         {part && (isProject || value === "Cases") && <Mark status={part.status} isCurrent={isCurrent} />}
         {value}
-        {Boolean(size) && <span className="faint">{number(size!)}</span>}
+        {Boolean(size) && <span className="faint tab-size">{number(size!)}</span>}
       </>
     );
     return { value, label, title: part?.summary };
@@ -54,7 +55,7 @@ export function Contents({ source, outline, canRun }: Props): ReactNode {
         {tab === "Cases" && outline.cases.length > 0 && <CaseFilter />}
       </div>
       {error && (
-        <div className="run-error">
+        <div className={`run-error ${isErrorCurrent ? "" : "outdated"}`}>
           <Notice tone="error">
             <p className="prose">{error}</p>
           </Notice>

@@ -84,7 +84,7 @@ function Verdict({ source, total, canRun, outdatedBy }: Props): ReactNode {
   const { report, parts = [] } = "outcome" in end ? end.outcome : {};
   const status = report?.passed ? "passed" : "failed";
   const subject = only ? "Case" : source.kind === "project" ? "Check" : "Suite";
-  const telling = parts.filter((part) => part.status === status && (subject === "Check" || part.name === "Cases"));
+  const telling = parts.filter((part) => (subject === "Check" ? part.status === status : part.name === "Cases"));
   const summary =
     only?.name ??
     (report?.error || !report

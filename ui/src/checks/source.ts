@@ -24,7 +24,8 @@ export function chooseProject(): void {
   async function choose(): Promise<void> {
     const projectPath = await chooseJson("Choose a webmcp.config.json");
     if (!projectPath) return;
-    usePreferences.setState({ projectPath });
+    // "Save as test" would go on offering the suite of another app.
+    usePreferences.setState({ projectPath, suitePath: "", suiteUrl: "" });
     update({ section: "checks" });
   }
   attempt(choose());
