@@ -10,19 +10,34 @@ use super::Browser;
 use super::protocol::Reply;
 use crate::text::clip;
 
+const TIMEOUT: Duration = Duration::from_secs(30);
+/// The browser makes each world again for every later document of the tab, so there is only one.
+const WORLD: &str = "WebMCP Inspector scripts";
+
+pub(super) enum World {
+    /// The page neither sees the script nor can mislead it.
+    Isolated,
+    /// Quicker, for a document that has no scripts of its own.
+    Main,
+}
+
 impl Browser {
-    /// Evaluates `call` after `module`, in an isolated world: the page neither sees it nor can mislead it.
-    pub(super) async fn run_script(&self, page: &str, module: &str, call: &str, limit: Duration) -> Reply {
+    /// Evaluates `call` after `module`.
+    pub(super) async fn run_script(&self, page: &str, world: World, module: &str, call: &str) -> Reply {
         let (connection, session) = (&self.connection, self.session_of(page)?);
+        let body = module.replace("\nexport ", "\n");
+        let mut script = EvaluateParams::new(format!("(() => {{ {body}\nreturn {call} }})()"));
+        (script.await_promise, script.return_by_value, script.silent) = (Some(true), Some(true), Some(true));
         let run = async {
-            let world = connection.request(&session, CreateIsolatedWorldParams::new(page.to_owned())).await?;
-            let body = module.replace("\nexport ", "\n");
-            let mut script = EvaluateParams::new(format!("(() => {{ {body}\nreturn {call} }})()"));
-            script.context_id = Some(ExecutionContextId::new(world["executionContextId"].as_i64().unwrap_or_default()));
-            (script.await_promise, script.return_by_value, script.silent) = (Some(true), Some(true), Some(true));
+            if let World::Isolated = world {
+                let mut create = CreateIsolatedWorldParams::new(page.to_owned());
+                create.world_name = Some(WORLD.into());
+                let context = connection.request(&session, create).await?["executionContextId"].as_i64();
+                script.context_id = Some(ExecutionContextId::new(context.unwrap_or_default()));
+            }
             connection.request(&session, script).await
         };
-        let mut reply = tokio::time::timeout(limit, run).await.map_err(|_| "the page does not answer")??;
+        let mut reply = tokio::time::timeout(TIMEOUT, run).await.map_err(|_| "the page does not answer")??;
         match &reply["exceptionDetails"] {
             Value::Null => Ok(reply["result"]["value"].take()),
             thrown => {

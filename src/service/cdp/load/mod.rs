@@ -9,6 +9,7 @@ use chromiumoxide::cdp::browser_protocol::page;
 use tokio::time::{Instant, timeout_at};
 
 use super::model::{CacheBypass, Frame, Model};
+use super::script::World;
 use super::{Browser, doctor, probe};
 use crate::api::{Access, Context, Error, GaveUp, LoginSigns, Result};
 
@@ -102,7 +103,7 @@ impl Browser {
     }
 
     pub async fn find_login_signs(&self, id: &str) -> Result<LoginSigns, String> {
-        let signs = self.run_script(id, LOGIN, "findSigns()", DEFAULT_TIMEOUT).await?;
+        let signs = self.run_script(id, World::Isolated, LOGIN, "findSigns()").await?;
         serde_json::from_value(signs).map_err(|cause| cause.to_string())
     }
 

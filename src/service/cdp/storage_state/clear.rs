@@ -5,17 +5,20 @@
 
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::{emulation, network, storage, target};
+use chromiumoxide::cdp::browser_protocol::{emulation, network, page, storage, target};
+use chromiumoxide::cdp::js_protocol::runtime;
 use futures::FutureExt;
 use futures::future::try_join_all;
 use serde::Deserialize;
 use tokio::time::timeout;
 
+use super::is_blank_at;
 use crate::api::PageState;
 use crate::service::cdp::Browser;
 use crate::service::cdp::connection::ROOT;
 use crate::service::cdp::model::Model;
 use crate::service::cdp::protocol::Target;
+use crate::service::cdp::script::World;
 
 /// A new context is quicker than a longer wait.
 const ANSWERS_TIMEOUT: Duration = Duration::from_millis(200);
@@ -40,9 +43,11 @@ impl Browser {
         connection.request(&session, emulation::SetScriptExecutionDisabledParams::new(true)).await?;
         let _ = timeout(ANSWERS_TIMEOUT, self.until(|model| finished_requests(model, page).ok())).await;
         finished_requests(&self.model(), page)?;
-        self.show_blank(page, &origin).await?;
+        // Asked for by the page itself, the empty document stays in its process, and has its origin.
+        connection.post(&session, runtime::EvaluateParams::new("location.replace('about:blank')"));
+        self.until(|model| is_blank_at(model, page, &origin).then_some(())).await;
         connection.post(&session, emulation::SetScriptExecutionDisabledParams::new(false));
-        self.run_script(page, "", CLEAR_TAB, TIMEOUT).await?;
+        self.run_script(page, World::Main, "", CLEAR_TAB).await?;
         // A request that was deferred with `fetchLater` starts when its document has gone.
         let requests = finished_requests(&self.model(), page)?;
 
@@ -52,6 +57,7 @@ impl Browser {
             connection.request(ROOT, cookies).boxed(),
             connection.request(&session, storage::ClearDataForOriginParams::new(&origin, "all")).boxed(),
             connection.request(&session, network::ClearBrowserCacheParams::default()).boxed(),
+            connection.request(&session, page::ResetNavigationHistoryParams::default()).boxed(),
             // This empties the cache in the page's own process.
             connection.request(&session, network::SetCacheDisabledParams::new(true)).boxed(),
             connection.request(&session, network::SetCacheDisabledParams::new(false)).boxed(),

@@ -10,7 +10,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Browser;
-use super::model::BLANK_PATH;
+use super::model::{BLANK_PATH, Model};
+use super::script::World;
 use crate::api::{Context, Error, OriginStorage, Result, StorageState};
 
 const SCRIPT: &str = include_str!("storage.js");
@@ -26,7 +27,7 @@ struct Read {
 impl Browser {
     /// The storage of a page's origin, and a sentence for each thing that it lacks.
     pub async fn read_storage(&self, page: &str) -> Result<(OriginStorage, Vec<String>), String> {
-        let text = self.run_script(page, SCRIPT, "read()", TIMEOUT).await?;
+        let text = self.run_script(page, World::Isolated, SCRIPT, "read()").await?;
         let read = crate::json::parse_lossy(text.as_str().unwrap_or_default()).and_then(Read::deserialize);
         read.map(|read| (read.storage, read.left_out)).map_err(|_| "its answer cannot be read".into())
     }
@@ -43,7 +44,7 @@ impl Browser {
             self.show_blank(page, &storage.origin).await.context(&attempt)?;
             // As text, since `__proto__` means something else in a literal.
             let call = format!("restore({})", Value::from(json!(storage).to_string()));
-            let restored = self.run_script(page, SCRIPT, &call, TIMEOUT).await;
+            let restored = self.run_script(page, World::Main, SCRIPT, &call).await;
             restored.map_err(|cause| Error::bad_input(format!("{attempt}: {cause}. Save the session again.")))?;
         }
         self.forget_documents(page);
@@ -52,11 +53,10 @@ impl Browser {
 
     /// Takes a page to an empty document of an origin, with no history, and sends its server nothing.
     async fn show_blank(&self, page: &str, origin: &str) -> Result<(), String> {
-        let url = format!("{origin}{BLANK_PATH}");
-        if self.model().frames.get(page).is_some_and(|frame| frame.url == url) {
+        if is_blank_at(&self.model(), page, origin) {
             return Ok(());
         }
-        let session = self.session_of(page)?;
+        let (session, url) = (self.session_of(page)?, format!("{origin}{BLANK_PATH}"));
         let network = self.model().context_of(page).map(|context| context.network.clone()).unwrap_or_default();
         self.intercept(&session, &network, true);
         let shown = async {
@@ -78,4 +78,9 @@ impl Browser {
         (page.errors, page.writes) = Default::default();
         model.contexts.get_mut(&page.context).map(|context| context.origins.clear())
     }
+}
+
+/// Whether a page shows what clearing leaves: an empty document that has taken over the origin.
+fn is_blank_at(model: &Model, page: &str, origin: &str) -> bool {
+    model.frames.get(page).is_some_and(|it| it.url == "about:blank" && !it.loading && model.origin(it) == origin)
 }

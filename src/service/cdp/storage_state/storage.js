@@ -1,4 +1,4 @@
-// Reads and restores the storage of a page's origin, in Playwright's format. It runs in a world of its own.
+// Reads and restores the storage of a page's origin, in Playwright's format. No script of the page's runs beside it.
 
 /** IndexedDB is often a cache too, which a session can do without. */
 const MAX_DATABASE_CHARS = 4 << 20;
