@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::ids::{Ids, Mention};
 use super::recorded::{Leaf, Recorded};
-use super::words::{Word, singular};
+use super::words::{MAX_TEXT_BYTES, Word, singular};
 use crate::redact::REDACTED;
 use crate::schema::pointer;
 use crate::text::words;
@@ -56,7 +56,7 @@ impl<'a> Expected<'a> {
         let result = Some(&self.call.result.value).filter(|result| !result.is_null())?;
         let expected = self.loosen(result, "", &self.call.tool);
         // Google's runner compares a text block as text, even if it holds JSON.
-        let text = self.call.text.as_ref().filter(|_| !result.is_string() && !self.call.is_refusal());
+        let text = self.call.text.as_ref().filter(|_| !result.is_string() && !self.call.is_refusal);
         Some(text.and_then(|text| self.as_text(text, &expected)).unwrap_or(expected))
     }
 
@@ -70,7 +70,7 @@ impl<'a> Expected<'a> {
             _ if self.references.contains_key(at) => self.references[at].clone(),
             // A redacted value may have been a number.
             Value::String(text) if text == REDACTED => json!({ "$any": true }),
-            Value::String(_) if spans.contains(&None) => json!({ "$type": "string" }),
+            Value::String(text) if spans.contains(&None) || text.len() > MAX_TEXT_BYTES => json!({ "$type": "string" }),
             Value::String(text) => pattern(text, spans.iter().flatten().cloned().collect()),
             Value::Number(_) if !spans.is_empty() || self.counts_added(key) => json!({ "$type": "number" }),
             Value::Array(items) if self.grows(at, key) => {

@@ -6,6 +6,9 @@ use std::ops::Range;
 use super::recorded::{Leaf, Recorded};
 use super::words::Word;
 
+/// Only so many sources of one text are compared, as a small number may have thousands.
+const MAX_SOURCES_OF_TEXT: usize = 50;
+
 /// Where a value first appeared.
 pub struct Source {
     /// An index into the calls.
@@ -42,7 +45,6 @@ pub struct Mention {
     pub is_number: bool,
 }
 
-#[derive(Default)]
 pub struct Mentions {
     pub in_url: Vec<Mention>,
     pub in_input: Vec<Mention>,
@@ -59,16 +61,18 @@ pub struct Ids {
     constants: HashSet<(String, String)>,
     /// For each text that may have been stored, the latest call that was given it.
     stored: HashMap<String, usize>,
+    /// The generated values that the current call was given.
+    given: HashSet<String>,
 }
 
 impl Ids {
     pub fn find(calls: &[Recorded]) -> Self {
         let mut ids = Self::default();
         for (index, call) in calls.iter().enumerate() {
-            let mentions =
-                Mentions { in_url: ids.read_url(call), in_input: ids.read_input(index, call), ..Mentions::default() };
+            let (in_url, in_input) = (ids.read_url(call), ids.read_input(index, call));
+            ids.given = in_input.iter().map(|mention| ids.sources[mention.source].word.text.clone()).collect();
             let in_result = ids.read_result(index, call);
-            ids.mentions.push(Mentions { in_result, ..mentions });
+            ids.mentions.push(Mentions { in_url, in_input, in_result });
         }
         for mentions in &mut ids.mentions {
             mentions.in_result.retain(|mention| ids.sources[mention.source].is_generated);
@@ -78,6 +82,11 @@ impl Ids {
 
     pub fn is_constant(&self, word: &Word) -> bool {
         self.constants.contains(&word.identity())
+    }
+
+    /// The latest first.
+    fn sources_of(&self, word: &Word) -> impl Iterator<Item = usize> {
+        self.by_text.get(&word.text).into_iter().flatten().rev().take(MAX_SOURCES_OF_TEXT).copied()
     }
 
     fn read_url(&mut self, call: &Recorded) -> Vec<Mention> {
@@ -109,11 +118,10 @@ impl Ids {
 
     /// The latest source of a word that a caller used. A small number needs more than to be equal.
     fn use_source(&mut self, word: &Word) -> Option<usize> {
-        let latest = || self.by_text.get(&word.text).into_iter().flatten().rev().copied();
         let is_same = |source: &Source| source.is_named_by(word) && (word.is_id || word.span.is_some());
         let is_likely = |source: &Word| word.is_distinct() || word.is_id && source.is_id && !self.is_constant(word);
-        let found = latest().find(|at| is_same(&self.sources[*at]));
-        let found = found.or_else(|| latest().find(|at| is_likely(&self.sources[*at].word)))?;
+        let found = self.sources_of(word).find(|at| is_same(&self.sources[*at]));
+        let found = found.or_else(|| self.sources_of(word).find(|at| is_likely(&self.sources[*at].word)))?;
         self.sources[found].is_generated = true;
         Some(found)
     }
@@ -123,7 +131,8 @@ impl Ids {
         for leaf in call.result.leaves() {
             let words = Word::all_of(&leaf, &call.tool);
             for (at, word) in words.iter().enumerate() {
-                let source = self.echoed_source(word).or_else(|| self.add_source(index, call, &leaf, &words, at));
+                let echoed = self.sources_of(word).find(|at| self.sources[*at].is_named_by(word));
+                let source = echoed.or_else(|| self.add_source(index, call, &leaf, &words, at));
                 let (pointer, span) = (leaf.pointer.clone(), word.span.clone());
                 mentions.extend(source.map(|source| Mention { source, pointer, span, is_number: leaf.is_number }));
             }
@@ -131,25 +140,19 @@ impl Ids {
         mentions
     }
 
-    fn echoed_source(&self, word: &Word) -> Option<usize> {
-        let mut equal = self.by_text.get(&word.text)?.iter().rev().copied();
-        equal.find(|at| self.sources[*at].is_named_by(word))
-    }
-
     fn add_source(&mut self, index: usize, call: &Recorded, leaf: &Leaf, words: &[Word], at: usize) -> Option<usize> {
         let word = &words[at];
         let is_whole_result = leaf.keys.is_empty() && !word.text.contains(' ');
-        let may_be_id = word.is_id || word.is_distinct() || word.span.is_some() || is_whole_result;
+        // It may be a generated id under another name.
+        let is_known = self.given.contains(&word.text)
+            || word.is_id && self.sources_of(word).any(|at| self.sources[at].is_generated);
+        let may_be_id = word.is_id || word.is_distinct() || word.span.is_some() || is_whole_result || is_known;
         if !may_be_id || word.text.is_empty() || self.is_constant(word) {
             return None;
         }
         let is_random = word.is_uuid() || leaf.is_secret || word.is_id && word.is_distinct() && !word.is_digits();
-        // It may be a generated id under another name.
-        let is_known =
-            word.is_id && self.by_text.get(&word.text).into_iter().flatten().any(|at| self.sources[*at].is_generated);
-        let is_made = !call.is_read_only && (word.is_id || word.is_distinct() && !word.is_digits());
-        let maker = self.maker_of_item(call, leaf).filter(|_| word.is_id && call.is_read_only);
-        let is_made = is_made || maker.is_some();
+        let maker = (word.is_id && call.is_read_only).then(|| self.maker_of_item(call, leaf)).flatten();
+        let is_made = maker.is_some() || !call.is_read_only && (word.is_id || word.is_distinct() && !word.is_digits());
         if call.is_read_only && word.is_id && !is_made && !is_random && !is_known && !word.is_distinct() {
             self.constants.insert(word.identity());
             return None;

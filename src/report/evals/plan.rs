@@ -17,11 +17,13 @@ pub struct Plan<'a> {
     case_of: Vec<usize>,
     /// For each call, the earlier ones whose effect its input or result shows.
     causes: Vec<BTreeSet<usize>>,
+    sign_ins: Vec<Option<usize>>,
 }
 
 impl<'a> Plan<'a> {
     pub fn new(calls: &'a [Recorded], ids: &'a Ids) -> Self {
-        let mut plan = Self { calls, ids, cases: Vec::new(), case_of: Vec::new(), causes: Vec::new() };
+        let mut plan =
+            Self { calls, ids, cases: Vec::new(), case_of: Vec::new(), causes: Vec::new(), sign_ins: sign_ins(calls) };
         let (mut last_in_page, mut writers) = (HashMap::new(), HashMap::new());
         for (index, call) in calls.iter().enumerate() {
             let before = last_in_page.insert(&call.page, index).filter(|before| call.follows(&calls[*before]));
@@ -46,7 +48,7 @@ impl<'a> Plan<'a> {
         let given: HashSet<_> = texts.map(|leaf| (call.origin.as_str(), leaf.text)).collect();
         let results = call.result.leaves().into_iter().map(|leaf| (call.origin.as_str(), leaf.text));
         causes.extend(results.filter(|text| !given.contains(text)).filter_map(|text| writers.get(&text)));
-        if !call.is_read_only && !call.is_refusal() {
+        if !call.is_read_only && !call.is_refusal {
             writers.extend(given.into_iter().map(|text| (text, index)));
         }
         causes.remove(&index);
@@ -61,7 +63,7 @@ impl<'a> Plan<'a> {
             if !steps.insert(index) {
                 continue;
             }
-            pending.extend(self.sign_in_before(index));
+            pending.extend(self.sign_ins[index]);
             for &cause in self.causes[index].iter().filter(|cause| self.case_of[**cause] != case) {
                 pending.push(cause);
                 // The calls around a cause may have prepared or changed what it made.
@@ -87,26 +89,34 @@ impl<'a> Plan<'a> {
     pub fn missed_change(&self, steps: &[usize]) -> Option<&'a Recorded> {
         let last = *steps.last()?;
         (0..last)
-            .rfind(|at| self.changes(*at, last) && !steps.contains(at) && !self.signs_in(*at))
+            .rfind(|at| self.changes(*at, last) && steps.binary_search(at).is_err() && !self.signs_in(*at))
             .map(|at| &self.calls[at])
     }
 
     fn changes(&self, index: usize, origin_of: usize) -> bool {
         let call = &self.calls[index];
-        !call.is_read_only && !call.is_refusal() && call.origin == self.calls[origin_of].origin
+        !call.is_read_only && !call.is_refusal && call.origin == self.calls[origin_of].origin
     }
 
-    fn sign_in_before(&self, index: usize) -> Option<usize> {
-        let mut earlier = (0..=index).filter(|at| self.calls[*at].origin == self.calls[index].origin);
-        let last = earlier.rfind(|at| self.signs_in(*at) || *at < index && self.calls[*at].is_named(&SIGN_OUT))?;
-        self.signs_in(last).then_some(last)
-    }
-
-    /// In any language, a visit that starts with a secret is likely to be signing in.
     fn signs_in(&self, index: usize) -> bool {
-        let call = &self.calls[index];
-        let is_first =
-            || self.calls[..index].iter().all(|earlier| earlier.origin != call.origin || earlier.is_refusal());
-        !call.is_read_only && (call.is_named(&SIGN_IN) || is_first() && call.has_secret_input()) && !call.is_refusal()
+        self.sign_ins[index] == Some(index)
     }
+}
+
+/// For each call, the one that had signed in at its origin by then.
+fn sign_ins(calls: &[Recorded]) -> Vec<Option<usize>> {
+    let mut by_origin = HashMap::new();
+    let each = calls.iter().enumerate().map(|(index, call)| {
+        // In any language, a visit that starts with a secret is likely to be signing in.
+        let starts_with_secret = !by_origin.contains_key(&call.origin) && call.has_secret_input();
+        if call.is_refusal {
+            return by_origin.get(&call.origin).copied().flatten();
+        }
+        let current = by_origin.entry(&call.origin).or_insert(None);
+        if !call.is_read_only && (call.is_named(&SIGN_IN) || starts_with_secret) {
+            *current = Some(index);
+        }
+        if call.is_named(&SIGN_OUT) { current.take() } else { *current }
+    });
+    each.collect()
 }

@@ -23,6 +23,7 @@ pub struct Recorded {
     /// The first of the result's text blocks.
     pub text: Option<String>,
     pub error: Option<String>,
+    pub is_refusal: bool,
     pub is_read_only: bool,
     /// It sent a request that may have changed the server's data, which outlast a case.
     pub changed_server: bool,
@@ -76,6 +77,7 @@ impl Recorded {
             result: Redacted { value: read(&call.output), original: read(&output) },
             text: first_text(&call.output).map(String::from),
             error: call.error.as_ref().map(|error| error.message.clone()),
+            is_refusal: call.error.is_some() || suite::refusal(&call.output).is_some(),
             is_read_only,
             changed_server: !is_read_only
                 && events().any(|event| matches!(event, PageEvent::Request { method, .. } if is_changing(method))),
@@ -101,10 +103,6 @@ impl Recorded {
         let words = words(&self.tool);
         let pairs = words.windows(2).map(|pair| pair.concat());
         pairs.chain(words.clone()).any(|word| names.contains(&word.as_str()))
-    }
-
-    pub fn is_refusal(&self) -> bool {
-        self.error.is_some() || suite::refusal(&self.result.value).is_some()
     }
 }
 

@@ -64,7 +64,7 @@ fn a_generated_id_is_carried_and_an_equal_number_is_not() {
         read_only(call("search", json!({}), json!({ "products": [{ "id": 1 }, { "id": "mug" }] }))),
         call("add_project", json!({ "productId": 1 }), json!({ "id": 1 })),
         call("add_task", json!({ "projectId": 1, "hours": 1 }), json!({ "id": 1, "projectId": 1, "hours": 1 })),
-        call("finish_task", json!({ "id": "1", "productId": "mug" }), json!({ "done": 1 })),
+        call("finish_task", json!({ "id": "1", "productId": "mug" }), json!({ "done": 1, "left": 2 })),
     ];
     let case = &save(&calls).0[0];
     let (project, task) = (json!({ "$from": "project/id" }), json!({ "$from": "task/id", "$type": "string" }));
@@ -73,8 +73,7 @@ fn a_generated_id_is_carried_and_an_equal_number_is_not() {
     assert_eq!(column(case, "arguments"), arguments);
     assert_eq!(column(case, "saveAs"), json!([null, "project", "task", null]));
     let any = json!({ "$type": "number" });
-    let results =
-        json!([calls[0].output, { "id": any }, { "id": any, "projectId": project, "hours": 1 }, { "done": 1 }]);
+    let results = json!([calls[0].output, { "id": any }, { "id": any, "projectId": project, "hours": 1 }, { "done": any, "left": 2 }]);
     assert_eq!(column(case, "result"), results);
 }
 

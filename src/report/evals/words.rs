@@ -8,6 +8,8 @@ use regex::Regex;
 use super::recorded::Leaf;
 use crate::text::words;
 
+/// A longer text is not split.
+pub const MAX_TEXT_BYTES: usize = 10_000;
 const ID_WORDS: [&str; 9] = ["id", "ids", "uuid", "guid", "uid", "ref", "reference", "token", "cursor"];
 
 /// A whole value, or a word with a digit inside a text.
@@ -38,6 +40,7 @@ impl Word {
             let date = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
             Regex::new(&format!(r"(?:{date}[T ])?{clock}|[0-9]+(?:\.[0-9]+)+|[A-Za-z0-9_-]+")).expect("it is valid")
         });
+        let text = if text.len() > MAX_TEXT_BYTES { "" } else { text };
         let found = WORD.find_iter(text).filter(|word| word.as_str().contains(|c: char| c.is_ascii_digit()));
         let words = found.map(|word| {
             let before = &text[text.floor_char_boundary(word.start().saturating_sub(40))..word.start()];
