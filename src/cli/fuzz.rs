@@ -141,13 +141,11 @@ async fn in_project(project: &Project, load: LoadArgs, options: &Options) -> Res
 
 async fn fuzz_pages(pages: Pages<'_>, scope: &Scope, options: &Options, secrets: &[String]) -> Result<Outcome> {
     let plan = pages.plan(scope, options).await?;
-    let (mut outcome, mut secrets) = (Outcome::default(), Secrets::of_texts(secrets));
-    announce(&plan, &Redactor::new(secrets.clone()));
+    let (mut outcome, mut redactor) = (Outcome::default(), Redactor::new(Secrets::of_texts(secrets)));
+    announce(&plan, &redactor);
     let needs_origin = plan.subjects.iter().any(|it| it.tool.origin != plan.subjects[0].tool.origin);
     let mut reports = pin!(pages.run(&plan, options));
     while let Some(report) = reports.next().await {
-        report.found.iter().for_each(|found| secrets.learn(found.call.clone()));
-        let mut redactor = Redactor::new(secrets.clone());
         tell(&report, &redactor);
         (outcome.tools, outcome.calls) = (outcome.tools + 1, outcome.calls + report.calls);
         outcome.is_unfinished |= report.failure.is_some();
@@ -168,12 +166,14 @@ fn announce(plan: &Plan, redactor: &Redactor) {
     }
 }
 
-fn tell(ToolReport { subject, calls, timeouts, found, failure }: &ToolReport, redactor: &Redactor) {
+fn tell(ToolReport { subject, calls, successes, timeouts, found, failure }: &ToolReport, redactor: &Redactor) {
     let name = &subject.tool.definition.name;
     let slow = (*timeouts > 0).then(|| format!(", {timeouts} canceled as too slow")).unwrap_or_default();
     hint(format!("{name}: {}{slow}, {}", count(*calls, "call"), count(found.len(), "finding")));
     if let Some(failure) = failure {
         warn(clean(&format!("{name} was not finished. {failure}"), redactor));
+    } else if *successes == 0 && *timeouts == 0 && found.is_empty() {
+        warn(format!("{name} refused every input, so little of it ran. Give its schema \"examples\" that it accepts."));
     }
 }
 

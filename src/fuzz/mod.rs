@@ -65,6 +65,7 @@ pub struct Plan {
 pub struct ToolReport<'a> {
     pub subject: &'a Subject,
     pub calls: usize,
+    pub successes: usize,
     pub timeouts: usize,
     pub found: Vec<Found>,
     /// Why it did not get all its inputs.
@@ -145,7 +146,7 @@ impl Pages<'_> {
     }
 
     async fn run_tool<'a>(&'a self, subject: &'a Subject, options: &'a Options) -> ToolReport<'a> {
-        let mut report = ToolReport { subject, calls: 0, timeouts: 0, found: Vec::new(), failure: None };
+        let mut report = ToolReport { subject, calls: 0, successes: 0, timeouts: 0, found: Vec::new(), failure: None };
         let mut search = match Oracle::new(&subject.tool.definition.input_schema) {
             Ok(oracle) => Search::new(Runner::new(self, subject), oracle, options),
             Err(fault) => return ToolReport { failure: Some(fault.to_string()), ..report },
@@ -153,7 +154,7 @@ impl Pages<'_> {
         report.failure = search.run().await.err().map(|error| error.message);
         search.runner.release().await;
         (report.calls, report.timeouts) = (search.runner.calls, search.timeouts.values().sum());
-        ToolReport { found: search.findings(), ..report }
+        ToolReport { successes: search.successes, found: search.findings(), ..report }
     }
 }
 

@@ -15,6 +15,8 @@ use crate::api::{
 
 /// How long a tool may be away, as while a framework registers it again or its page reloads.
 const ABSENCE: Duration = Duration::from_secs(3);
+/// How long a page that has navigated is kept for the writes of the call that left it.
+const LAST_WRITES: Duration = Duration::from_millis(200);
 pub const PAUSE: Duration = Duration::from_millis(50);
 
 pub struct Runner<'a> {
@@ -22,8 +24,10 @@ pub struct Runner<'a> {
     pub subject: &'a Subject,
     /// The page that we opened.
     own: Option<Page>,
-    /// When we began to use the present page. Its tab may have had an earlier use.
-    pub since: Time,
+    /// It navigated or stopped answering. It is kept until the next call, as it may yet report a write.
+    is_spent: bool,
+    /// When we began to open the present page. Its tab may have had an earlier use.
+    since: Time,
     /// Those of pages that have been released, each with how long its page had been open.
     earlier_writes: Vec<(Write, Duration)>,
     pub calls: usize,
@@ -44,7 +48,7 @@ impl Attempt {
 
 impl<'a> Runner<'a> {
     pub fn new(pages: &'a Pages<'a>, subject: &'a Subject) -> Self {
-        Self { pages, subject, own: None, since: Utc::now(), earlier_writes: Vec::new(), calls: 0 }
+        Self { pages, subject, own: None, is_spent: false, since: Utc::now(), earlier_writes: Vec::new(), calls: 0 }
     }
 
     pub fn has_own_pages(&self) -> bool {
@@ -83,9 +87,7 @@ impl<'a> Runner<'a> {
         if matches!(call.status, CallStatus::Canceled | CallStatus::Lost) {
             state = client.send(api::Pages {}).await?.into_iter().find(|it| it.id == tool.page).map(|it| it.state);
         }
-        if state != Some(PageState::Ready) || call.navigated {
-            self.release().await;
-        }
+        self.is_spent = state != Some(PageState::Ready) || call.navigated;
         let page_crashed = state == Some(PageState::Crashed);
         Ok(Attempt { call, was_interrupted: was_interrupted.into_inner(), page_crashed })
     }
@@ -93,12 +95,14 @@ impl<'a> Runner<'a> {
     /// The tool as it is registered now. One that has taken other hints or another schema is not called.
     pub async fn find(&mut self) -> Result<Tool> {
         if let Pages::App(app, _) = self.pages {
-            if let Some(tool) = self.look().await? {
+            if std::mem::take(&mut self.is_spent) && self.own.is_some() {
+                sleep(LAST_WRITES).await;
+            } else if let Some(tool) = self.look().await? {
                 return Ok(tool);
             }
             self.release().await;
-            self.own = Some(app.open(&self.subject.route).await?);
             self.since = Utc::now();
+            self.own = Some(app.open(&self.subject.route).await?);
         }
         let deadline = Instant::now() + ABSENCE;
         while Instant::now() < deadline {
@@ -133,7 +137,7 @@ impl<'a> Runner<'a> {
         Ok(tools.into_iter().find(is_it))
     }
 
-    /// The tool's writes since they were last taken, each with how long its page had been in use.
+    /// The tool's writes since they were last taken, each with how long its page had been open.
     pub async fn take_writes(&mut self, since: Time, confirm: bool) -> Vec<(Write, Duration)> {
         let mut writes = std::mem::take(&mut self.earlier_writes);
         writes.extend(self.writes(confirm).await);

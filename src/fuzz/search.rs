@@ -16,6 +16,7 @@ use super::{Found, Options, writes};
 use crate::api::{Call, CallStatus, Error, Result, ToolKind};
 use crate::lint::catalog::*;
 use crate::lint::{is_skipped, warns_of_delay};
+use crate::suite::refusal;
 
 /// The least that a call is given once another has used up the whole time. Each wait is then only a hint.
 const SHORT_WAIT: Duration = Duration::from_secs(1);
@@ -34,6 +35,8 @@ pub struct Search<'a> {
     unchecked: IndexSet<String>,
     /// Of the calls that were answered.
     slowest: Duration,
+    /// How many inputs got past the tool's own checks.
+    pub successes: usize,
     pub timeouts: HashMap<Validity, usize>,
 }
 
@@ -43,6 +46,7 @@ impl<'a> Search<'a> {
             runner,
             options,
             slowest: Duration::ZERO,
+            successes: 0,
             oracle,
             faults: Vec::new(),
             unchecked: IndexSet::new(),
@@ -109,7 +113,14 @@ impl<'a> Search<'a> {
             if let Some(fault) = fault.filter(|fault| self.wants(fault.rule)) {
                 self.keep(fault, &attempt.call);
             }
+            self.successes +=
+                usize::from(attempt.call.status == CallStatus::Ok && refusal(&attempt.call.output).is_none());
             calls.push(attempt.call);
+        }
+        if let Some(error) =
+            calls[0].error.as_ref().filter(|_| calls.iter().all(|call| call.status == CallStatus::Lost))
+        {
+            return Err(Error::failed(&error.message));
         }
         match lacks_valid {
             true => Err(Error::failed("No valid input could be made from its schema. Give the schema \"examples\".")),

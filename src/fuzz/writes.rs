@@ -21,9 +21,9 @@ use crate::lint::catalog::READ_ONLY_WRITE;
 use crate::lint::describe_writes;
 
 const MAX_SUSPECTS: usize = 3;
-const MAX_IDLE: Duration = Duration::from_secs(5);
+const MAX_IDLE: Duration = Duration::from_secs(30);
 
-/// The first write to each target, with how long its page had been in use.
+/// The first write to each target, with how long its page had been open.
 pub async fn suspects(runner: &mut Runner<'_>, since: Time) -> Vec<(Write, Duration)> {
     sleep(WRITE_DELAY).await;
     let mut first = IndexMap::new();
@@ -46,7 +46,7 @@ pub async fn trace(
             until_then.filter(|call| call.status != CallStatus::Canceled || calls.len() == 1).collect();
         let Some(last) = until_then.last() else { continue };
         let mut trial = Trial { runner, timeout: options.timeout, target: write.target(), smallest: None };
-        // A page's own timer shows itself while the fresh page is left alone for as long as the write took to come.
+        // No timer that made the write is slower than the page was old. So it fires while a fresh page is left alone.
         let idle = (*age + WRITE_DELAY / 2).min(MAX_IDLE);
         let inputs: Vec<_> = until_then.iter().map(|call| &call.input).collect();
         if let Some(input) = trial.first_that_writes(&inputs, idle).await?.filter(|_| options.input.is_none()) {

@@ -122,6 +122,9 @@ fn every_kind_of_write_is_found_and_no_query_or_background_request() {
             await done(change);
             return post('/graphql', { query: 'mutation Seen { seen }' });
         });
+        add('submits', {}, () => {
+            Object.assign(document.body.appendChild(document.createElement('form')), { method: 'post', action: '/' }).submit();
+        });
         add('once', { mode: { enum: ['peek', 'take'] } }, ({ mode = 'peek' }) => {
             if (mode !== 'peek' && mode !== 'take') throw new Error('mode must be peek or take');
             if (mode === 'take') localStorage.taken = 'yes';
@@ -129,7 +132,8 @@ fn every_kind_of_write_is_found_and_no_query_or_background_request() {
         });";
     let url = site.serve("/", &page(script));
     let outcome = fuzz(&inspector, &[&url]);
-    let expected = json!({"read-only-write once": {"mode": "take"}, "read-only-write stores": {}});
+    let expected =
+        json!({"read-only-write once": {"mode": "take"}, "read-only-write stores": {}, "read-only-write submits": {}});
     assert_eq!(json!(inputs(&outcome)), expected, "{outcome:?}");
 
     inspector.json(&["open", &url, "--headless"]);

@@ -14,7 +14,8 @@ const CHANGING: &str = "add append apply approve archive book buy cancel clear c
     unsubscribe update upload upsert write";
 const ASKING: &str = "aggregate autocomplete availability browse calculate check compare convert count describe \
     estimate fetch filter find geocode get graphql list load lookup msearch preview queries query quote read \
-    recommendations resolve retrieve search searches suggest suggestions translate validate";
+    recommendations resolve retrieve search searches suggest suggestions translate validate \
+    abfrage busca buscar busqueda cerca chercher consulta pesquisa poisk recherche ricerca sok suche suchen szukaj zoeken";
 /// Such a request reports on the page, and changes nothing of its user's.
 const TELEMETRY: &str = "analytics collect envelope metrics rum telemetry traces vitals";
 const QUERY_FIELDS: [&str; 9] = ["q", "query", "queries", "search", "term", "keyword", "keywords", "filter", "filters"];
@@ -122,6 +123,7 @@ mod tests {
             ("/api/getSavedNotes", "{}"),
             ("/api/produkte", r#"{"query": "mutation"}"#),
             ("/api/produkte", "q=tee&seite=2"),
+            ("/api/suche", r#"{"begriff": "tee"}"#),
             ("/g/collect", ""),
         ] {
             assert_eq!(of("POST", path, body), None, "{path} {body}");
