@@ -22,6 +22,8 @@ use crate::lint::describe_writes;
 
 const MAX_SUSPECTS: usize = 3;
 const MAX_IDLE: Duration = Duration::from_secs(30);
+/// A page that was open already has shown most of its own writes.
+const OPEN_PAGE_IDLE: Duration = Duration::from_secs(4);
 
 /// The first write to each target, with how long its page had been open.
 pub async fn suspects(runner: &mut Runner<'_>, since: Time) -> Vec<(Write, Duration)> {
@@ -47,7 +49,7 @@ pub async fn trace(
         let Some(last) = until_then.last() else { continue };
         let mut trial = Trial { runner, timeout: options.timeout, target: write.target(), smallest: None };
         // No timer that made the write is slower than the page was old. So it fires while a fresh page is left alone.
-        let idle = (*age + WRITE_DELAY / 2).min(MAX_IDLE);
+        let idle = if trial.runner.has_own_pages() { (*age + WRITE_DELAY / 2).min(MAX_IDLE) } else { OPEN_PAGE_IDLE };
         let inputs: Vec<_> = until_then.iter().map(|call| &call.input).collect();
         if let Some(input) = trial.first_that_writes(&inputs, idle).await?.filter(|_| options.input.is_none()) {
             let writes = async |input: &Value| trial.writes(&[input], Duration::ZERO).await;
@@ -56,6 +58,8 @@ pub async fn trace(
         let (call, seen) = match trial.smallest {
             Some(smallest) => smallest,
             None if runner.has_own_pages() => continue,
+            // The service withdraws a write once it has seen the page make it alone.
+            None if !runner.take_writes(write.called_at, false).await.iter().any(|(it, _)| it == write) => continue,
             None => (Call::clone(last), Vec::new()),
         };
         let is_along = |other: &&Write| other.called_at == write.called_at && seen.is_empty();
@@ -94,10 +98,8 @@ impl Trial<'_, '_> {
 
     async fn writes(&mut self, inputs: &[&Value], idle: Duration) -> Result<bool> {
         self.runner.release().await;
-        if self.runner.has_own_pages() {
-            self.runner.find().await?;
-            sleep(idle).await;
-        }
+        self.runner.find().await?;
+        sleep(idle).await;
         let (since, mut last) = (Utc::now(), Call::default());
         for input in inputs {
             last = self.runner.call(input, self.timeout).await?.call;
