@@ -21,7 +21,7 @@ use crate::api::{Error, Finding, Result, Scope, check_sendable};
 use crate::app::{App, Route};
 use crate::fuzz::{self, Found, Options, Pages, Plan, ToolReport};
 use crate::project::Project;
-use crate::redact::{Redactor, Secrets};
+use crate::redact::{REDACTED, Redactor, Secrets};
 use crate::report::snippets::{literal, quote};
 use crate::suite;
 use crate::text::clip;
@@ -199,13 +199,19 @@ fn redacted(mut found: Found, route: &Route, origin: Option<String>, redactor: &
     Reported { finding: found.finding, input: found.call.input, command, case }
 }
 
-/// This run's own words, so that the page is reached in the same way, without the options that choose what to do there.
+/// This run's own words, so that the page is reached in the same way, without the options that choose what to do
+/// there. A header or a password is left out even if it is too short to be looked for elsewhere.
 fn command_without(more: &[&str]) -> Vec<String> {
     let (mut words, mut given) = (vec!["webmcp".to_owned()], std::env::args_os().skip(1));
     while let Some(word) = given.next().map(|word| word.to_string_lossy().into_owned()) {
         let name = word.split('=').next().unwrap_or_default();
         match ["--tool", "--save"].iter().chain(more).any(|dropped| *dropped == name) {
             true if name == word => drop(given.next()),
+            false if ["--header", "--basic-auth"].contains(&name) => {
+                let value = word.split_once('=').map(|(_, value)| value.into()).or_else(|| given.next());
+                let value = value.unwrap_or_default().to_string_lossy().into_owned();
+                words.extend([name.into(), format!("{}:{REDACTED}", value.split(':').next().unwrap_or_default())]);
+            }
             false if word != "--json" => words.push(word),
             _ => {}
         }

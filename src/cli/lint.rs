@@ -11,9 +11,9 @@ use super::load::TargetArgs;
 use super::terminal::{CYAN, Output, PLAIN, Text};
 use super::view::{self, count};
 use crate::api::{Error, Finding, Lint, Result, Severity, Tool, Tools};
+use crate::contract;
 use crate::lint::{self, Subject};
 use crate::project::Project;
-use crate::{contract, origin};
 
 /// Find mistakes in tools; exit with 1 if any is an error
 #[derive(Args)]
@@ -57,10 +57,8 @@ impl LintArgs {
 /// Those that were given, and the project's, unless `url` is of another origin than the project.
 pub fn skips(given: Vec<String>, url: Option<&str>) -> Result<Vec<String>> {
     given.iter().try_for_each(|skip| lint::check_skip(skip))?;
-    let origin_of = |url: &str| origin::of_url(origin::address(&page_address(url).ok()?).ok()?.as_str());
-    let is_meant =
-        |project: &Project| url.is_none_or(|url| project.url().is_ok_and(|its| origin_of(&its) == origin_of(url)));
-    let of_project = Project::find()?.filter(is_meant).map(|project| project.lint()).transpose()?;
+    let project = url.map_or_else(Project::find, |url| Project::find_for(&page_address(url)?))?;
+    let of_project = project.map(|project| project.lint()).transpose()?;
     Ok(given.into_iter().chain(of_project.into_iter().flat_map(|lint| lint.skip)).collect())
 }
 

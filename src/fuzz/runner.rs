@@ -149,9 +149,11 @@ impl<'a> Runner<'a> {
         let Some(page) = self.page() else { return Vec::new() };
         let writes = self.pages.client().send(Writes { page, confirm }).await.unwrap_or_default();
         let own = writes.into_iter().filter(|write| write.tool == self.subject.tool.definition.name);
-        own.filter_map(|write| Some(((write.at - self.since).to_std().ok()?, write)))
-            .map(|(age, it)| (it, age))
-            .collect()
+        let with_age = |write: Write| {
+            let age = (write.at - self.since).to_std().unwrap_or_default();
+            (write, age)
+        };
+        own.filter(|write| write.called_at >= self.since).map(with_age).collect()
     }
 
     /// Gives up our own page, if we have one. The next call gets a fresh one.

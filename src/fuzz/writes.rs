@@ -55,7 +55,8 @@ pub async fn trace(
             let writes = async |input: &Value| trial.writes(&[input], Duration::ZERO).await;
             shrink(input.clone(), oracle, SLOW_SHRINK_TRIES, writes).await;
         }
-        let (call, seen) = match trial.smallest {
+        let smallest = trial.smallest;
+        let (call, seen) = match smallest {
             Some(smallest) => smallest,
             None if runner.has_own_pages() => continue,
             // The service withdraws a write once it has seen the page make it alone.

@@ -120,13 +120,18 @@ impl Project {
         })
     }
 
-    /// What the nearest project says about getting into this address: nothing, unless it is of the project's origin.
-    pub fn target_for(url: &str) -> Result<Target> {
+    /// The nearest one, if this address is of its origin.
+    pub fn find_for(url: &str) -> Result<Option<Self>> {
         let origin_of = |url: &str| origin::of_url(origin::address(url).ok()?.as_str());
         let is_its_own = |project: &Self| {
             project.url().ok().and_then(|own| origin_of(&own)).is_some_and(|own| Some(own) == origin_of(url))
         };
-        let target = Self::find()?.filter(is_its_own).map(|project| project.target()).transpose()?;
+        Ok(Self::find()?.filter(is_its_own))
+    }
+
+    /// What the nearest project says about getting into this address.
+    pub fn target_for(url: &str) -> Result<Target> {
+        let target = Self::find_for(url)?.map(|project| project.target()).transpose()?;
         Ok(Target { url: url.into(), ..target.unwrap_or_default() })
     }
 

@@ -204,7 +204,8 @@ fn a_project_gives_its_routes_and_skips() {
     site.serve("/notes", &page(&format!("{shared} add('own', {{}}, () => missing);")));
     let project = json!({"url": site.origin(), "routes": ["/", "/notes"], "lint": {"skip": ["crash:shared"]}});
     write(&inspector, "webmcp.config.json", project);
-    let outcome = fuzz(&inspector, &["--save", "found.json"]);
+    let outcome = fuzz(&inspector, &["--save", "found.json", "--header=X-Key: k9z", "--basic-auth", "dev:p9z"]);
+    assert!(outcome.stdout.contains("X-Key:[redacted]") && !outcome.stdout.contains("9z"), "{outcome:?}");
     assert_eq!(json!(inputs(&outcome)), json!({"crash own": {}}), "{outcome:?}");
     assert_eq!(outcome.stderr.matches("shared: ").count(), 1, "{outcome:?}");
     assert_eq!(serde_json::from_str::<Value>(&read(&inspector, "found.json")).unwrap()[0]["url"], "/notes");
