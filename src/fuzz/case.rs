@@ -8,12 +8,13 @@ use crate::api::{Call, Result, WRITE_DELAY, Writes};
 use crate::client::Client;
 use crate::lint::catalog::*;
 use crate::lint::describe_writes;
-use crate::suite::has_dollar_key;
+use crate::suite::{has_dollar_key, has_reference};
 
 /// `route` is relative to the suite's URL. None for an input that a suite would not send as it is.
 pub fn case(Found { finding, call, problems }: &Found, route: &str) -> Option<Value> {
-    (!has_dollar_key(&call.input)).then_some(())?;
-    let mut step = json!({ "functionName": call.tool, "arguments": call.input });
+    (!has_reference(&call.input)).then_some(())?;
+    let arguments = if has_dollar_key(&call.input) { json!({ "$eq": call.input }) } else { call.input.clone() };
+    let mut step = json!({ "functionName": call.tool, "arguments": arguments });
     if finding.rule == UNHELPFUL_ERROR.id {
         // The error is to name a parameter. With none, it is at least to be longer than it was.
         let names: Vec<_> = parameters(call, problems).iter().take(1).map(|name| regex::escape(name)).collect();
