@@ -193,10 +193,10 @@ export const fragile = [
   },
   {
     title: "It is not read-only",
-    explanation: "It has readOnlyHint, and marks the inbox as seen in localStorage.",
+    explanation: "It has readOnlyHint, and marks the inbox as seen in sessionStorage.",
     tool: query("peek_inbox", "Show the shop's unread messages to this visitor.", {}, {
       execute() {
-        localStorage.setItem("inbox-seen", crypto.randomUUID());
+        sessionStorage.setItem("inbox-seen", crypto.randomUUID());
         return { messages: ["Your kettle has shipped."] };
       },
     }),

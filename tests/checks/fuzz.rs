@@ -69,7 +69,7 @@ fn each_seeded_fault_is_found_with_its_smallest_input_and_saved_as_a_failing_cas
         (", maximum: Infinity", ""),
         ("Invalid input", "year must be from 2020 to 2030"),
         ("\"free\"", "0"),
-        ("localStorage.setItem", "void "),
+        ("sessionStorage.setItem", "void "),
         ("\"DELETE\"", "\"GET\""),
     ] {
         assert!(fixed.contains(fault));
@@ -114,7 +114,7 @@ fn every_kind_of_write_is_found_and_no_query_or_background_request() {
             return new Promise((resolve) => setTimeout(resolve, 300, localStorage.beat ?? 'None.'));
         });
         add('stores', {}, async () => {
-            sessionStorage.seen = 1;
+            localStorage.seen = 1;
             document.cookie = 'seen=1';
             await (await caches.open('pages')).put('/a', new Response('a'));
             const change = (await database).transaction('drafts', 'readwrite');
@@ -124,10 +124,11 @@ fn every_kind_of_write_is_found_and_no_query_or_background_request() {
         });
         add('submits', {}, () => {
             Object.assign(document.body.appendChild(document.createElement('form')), { method: 'post', action: '/' }).submit();
+            return new Promise(() => {});
         });
         add('once', { mode: { enum: ['peek', 'take'] } }, ({ mode = 'peek' }) => {
             if (mode !== 'peek' && mode !== 'take') throw new Error('mode must be peek or take');
-            if (mode === 'take') localStorage.taken = 'yes';
+            if (mode === 'take') sessionStorage.taken = 'yes';
             return 'Done.';
         });";
     let url = site.serve("/", &page(script));
@@ -142,7 +143,7 @@ fn every_kind_of_write_is_found_and_no_query_or_background_request() {
     let missing = || {
         let findings = inspector.list(&["lint", "--skip", "undescribed-parameter"]);
         let said = json!(Vec::from_iter(findings.iter().map(|it| [&it["tool"], &it["message"]]))).to_string();
-        let kinds = ["sessionStorage", "cookies", "caches", "notes/drafts", "mutation Seen"];
+        let kinds = ["localStorage", "cookies", "caches", "notes/drafts", "mutation Seen"];
         (findings.len(), Vec::from_iter(kinds.into_iter().filter(|kind| !said.contains(kind))))
     };
     eventually(missing, (1, Vec::<&str>::new()));
