@@ -200,7 +200,7 @@ async fn check_routes(
         visits.push(visit);
     }
 
-    secrets::redact_definitions(&plan.project.secrets(), visits.iter_mut().flat_map(|visit| &mut visit.tools));
+    secrets::redact_definitions(app.secrets(), visits.iter_mut().flat_map(|visit| &mut visit.tools));
     let sources = Sources::new(plan.project, visits.iter().flat_map(|visit| &visit.tools).collect());
     report.findings = routes::findings(&visits, &plan.lint, &sources);
     if let Some(snapshot) = &plan.snapshot {

@@ -68,6 +68,9 @@ async fn examine(app: &App, page: &Page, lint: &LintConfig, visit: &mut Visit) -
 fn check_listed(frames: &[Diagnosis]) -> Result<()> {
     let main = frames.iter().find(|frame| frame.frame == frame.page);
     let main = main.ok_or_else(|| Error::failed("The page closed before it could be checked."))?;
+    if main.causes.is_empty() && main.tool_count == 0 && matches!(main.url.as_str(), "" | "about:blank") {
+        return Err(Error::failed("The page stayed blank. Check its address, or allow longer with --timeout."));
+    }
     let hides_tools = |cause: &&Cause| match cause.kind {
         CauseKind::NotResponding | CauseKind::AwaitingResponse | CauseKind::OpenDialog | CauseKind::OverLimit => true,
         kind if crate::lint::passes_on(kind) => false,

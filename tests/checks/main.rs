@@ -7,6 +7,7 @@ mod access;
 mod contracts;
 mod fuzz;
 mod lint;
+mod project;
 mod saved_suites;
 mod suite_additions;
 mod suites;

@@ -10,7 +10,7 @@ use crate::page::ROOT;
 use crate::{Verdict, require};
 
 /// These wait for a person or an MCP client, or would reach the developer's own browser and ports.
-const NOT_UNATTENDED: [&str; 5] = ["approve", "mcp", "--follow", "attach", "--debug-port"];
+const NOT_UNATTENDED: [&str; 6] = ["approve", "mcp", "--follow", "--watch", "attach", "--debug-port"];
 
 /// None for a line that can be run.
 pub fn check(line: &str) -> Option<Verdict> {
