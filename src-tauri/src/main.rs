@@ -61,6 +61,7 @@ fn run(arguments: Arguments) -> Result<()> {
             checks::runner::start_server,
             checks::runner::has_server,
             checks::runner::stop_tests,
+            checks::page::open_page,
             checks::step::describe_call,
             checks::snapshot::save_snapshot,
             checks::snapshot::diff_snapshot,

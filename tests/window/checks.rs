@@ -9,6 +9,7 @@ const CASES: &str = "[aria-label=Cases]";
 const PASSED: &str = "main [aria-label=passed]";
 const SERVER: &str = include_str!("../checks/project/server.js");
 const TOOLS: &str = "tool('greet', { inputSchema: { type: 'object', properties: { name: { type: 'string' } } } });
+    tool('sign_in', { execute: () => 'Welcome' });
     tool('hang', { execute: () => fetch('/hang') })";
 
 fn case(name: &str, who: &str, expected: &str) -> Value {
@@ -47,6 +48,7 @@ impl Project {
             "url": format!("http://127.0.0.1:{}", self.port),
             "server": { "command": format!("echo {word} >> commands.log; node server.mjs {}", self.port) },
             "browserArgs": ["--lang=de"],
+            "setup": [{ "functionName": "sign_in" }],
             "routes": ["/", "/bücher"],
             "suites": ["evals.json"],
         });
@@ -131,7 +133,8 @@ fn a_failed_step_opens_as_a_call_and_its_input_goes_to_the_tool() {
     window.click(&format!("{RESULT} [data-value=result]"));
     window.sees(&format!("{RESULT} .tree"), "got");
     window.press("Edit and run by hand");
-    window.sees(SIDEBAR, "greet");
+    window.sees(LOG, "sign_in");
+    window.sees(INPUT, "Form");
     window.run("Run", "ok");
     window.sees(RESULT, "Bo");
 

@@ -23,6 +23,8 @@ export const runTests = (job: Job, listener: (event: Api.CheckEvent) => void): P
   invoke("run_tests", { job, events: new Channel(listener) });
 export const startServer = (path: string, agreed: Commands | null): Promise<boolean> =>
   invoke("start_server", { path, agreed });
+export const openPage = (source: Source, url: string, agreed: Commands | null): Promise<Api.Page> =>
+  invoke("open_page", { source, url, agreed });
 export const hasServer = (): Promise<boolean> => invoke("has_server");
 export const stopTests = (): Promise<void> => invoke("stop_tests");
 export const describeCall = (call: Api.Call): Promise<{ notes: Api.Note[]; parts: Api.ContentPart[] }> =>

@@ -10,7 +10,7 @@ import { Menu } from "../parts/Menu";
 import { fileName } from "../reports/transfers";
 import { usePreferences } from "../state/preferences";
 import { complain } from "../state/toasts";
-import { openPage, useIsBusy } from "./jobs";
+import { serveAndOpen, useIsBusy } from "./jobs";
 import { chooseProject, chooseSuite, closeSource } from "./source";
 
 export function Head({ source, outline }: { source: Source; outline?: ProjectOutline }): ReactNode {
@@ -45,7 +45,7 @@ type OpenProps = { source: Source; url: string; look?: "quiet"; children: ReactN
 
 export function OpenButton({ source, url, look, children }: OpenProps): ReactNode {
   const open = useMutation({
-    mutationFn: () => openPage(source, url).then((page) => page && arriveAt(page)),
+    mutationFn: () => serveAndOpen(source, url).then((page) => page && arriveAt(page)),
     onError: complain,
   });
   const isBusy = useIsBusy();

@@ -14,7 +14,7 @@ import { InputAndResult } from "../parts/Layout";
 import { Badge, Empty, Failure, Notice } from "../parts/Notice";
 import { complain, offerUndo, tell } from "../state/toasts";
 import { findTool, selectTool, update } from "../state/workbench";
-import { openPage, serve, useIsBusy } from "./jobs";
+import { serve, serveAndOpen, useIsBusy } from "./jobs";
 import { useIsCurrent } from "./results";
 import { show, type OpenStep } from "./view";
 
@@ -80,9 +80,9 @@ function ByHand({ source, step, url }: { source: Source; step: StepReport; url: 
   const isBusy = useIsBusy();
   async function go(origin: string): Promise<void> {
     const isOpen = findTool(tools, { origin, name });
-    if (!(await (isOpen ? serve(source) : openPage(source, url)))) return;
+    if (!(await (isOpen ? serve(source) : serveAndOpen(source, url)))) return;
     if (!isOpen && !findTool(await send("Tools", { scope: {} }), { origin, name })) {
-      complain(`The page has no ${name} yet. If it shows a login, sign in: the input is kept for the tool.`);
+      complain(`The page has no ${name} yet. The input is kept for when it appears.`);
     }
     const [key, text] = [draftKey(origin, name), pretty(step.input)];
     const old = replaceDraft(key, text);

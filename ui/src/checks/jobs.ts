@@ -2,8 +2,9 @@
 
 import { create } from "zustand";
 import { shallow } from "zustand/shallow";
-import { hasServer, runTests, startServer, stopTests, type Commands, type Listing, type Source } from "../api/checks";
-import { messageOf, send } from "../api/service";
+import { hasServer, openPage, runTests, startServer, stopTests } from "../api/checks";
+import type { Commands, Listing, Source } from "../api/checks";
+import { messageOf } from "../api/service";
 import type { CaseOutline, Page } from "../api/types";
 import { usePreferences } from "../state/preferences";
 import { attempt, complain } from "../state/toasts";
@@ -77,17 +78,16 @@ export function run(source: Source, only?: CaseOutline): void {
 /** Whether the app can be opened: its server runs, or it has none that we know of. */
 export async function serve(source: Source): Promise<boolean> {
   async function job(): Promise<boolean> {
-    if (!(await readAgain(source)).commands?.server) return true;
-    if (!(await readAgreed(source))) return false;
+    const listing = await readAgreed(source);
+    if (!listing?.commands?.server) return listing !== undefined;
     useJobs.setState({ doing: "serving" });
     return startServer(source.path, useJobs.getState().agreed);
   }
   return (await alone(job)) ?? false;
 }
 
-/** In the inspector's own browser, which keeps its own logins. */
-export const openPage = async (source: Source, url: string): Promise<Page | undefined> =>
-  (await serve(source)) ? send("Open", { url }) : undefined;
+export const serveAndOpen = async (source: Source, url: string): Promise<Page | undefined> =>
+  (await serve(source)) ? openPage(source, url, useJobs.getState().agreed) : undefined;
 
 export async function stop(): Promise<void> {
   const isIdle = useJobs.getState().doing === null;
