@@ -9,7 +9,7 @@ const CASES: &str = "[aria-label=Cases]";
 const PASSED: &str = "main [aria-label=passed]";
 const SERVER: &str = include_str!("../checks/project/server.js");
 const TOOLS: &str = "tool('greet', { inputSchema: { type: 'object', properties: { name: { type: 'string' } } } });
-    tool('sign_in', { execute: () => 'Welcome' });
+    tool('sign_in', { execute: () => fetch('/signed-in').then(() => 'Welcome') });
     tool('hang', { execute: () => fetch('/hang') })";
 
 fn case(name: &str, who: &str, expected: &str) -> Value {
@@ -132,11 +132,13 @@ fn a_failed_step_opens_as_a_call_and_its_input_goes_to_the_tool() {
     window.sees(&format!("{RESULT} .diff .old"), "Bob");
     window.click(&format!("{RESULT} [data-value=result]"));
     window.sees(&format!("{RESULT} .tree"), "got");
+    project.write("requests.log", "");
     window.press("Edit and run by hand");
-    window.sees(LOG, "sign_in");
     window.sees(INPUT, "Form");
     window.run("Run", "ok");
     window.sees(RESULT, "Bo");
+    assert!(project.read("requests.log").contains("/signed-in"));
+    assert_eq!(project.desktop.inspector.list(&["log"]).len(), 1, "the set-up call is not kept");
 
     assert!(listens(project.port));
     window.eval("setTimeout(() => dispatchEvent(new KeyboardEvent('keydown', { key: 'q', ctrlKey: true })))");

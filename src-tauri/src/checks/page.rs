@@ -16,11 +16,13 @@ pub async fn open_page(
     url: String,
     agreed: Option<Commands>,
 ) -> Result<Page> {
-    let target = match source.kind {
+    let mut target = match source.kind {
         // A page that lacks a tool is one that the user wants to look at.
         Kind::Project => Target { attach: None, wait_for: Vec::new(), ..read_agreed(&source.path, agreed)?.target()? },
         Kind::Suite => Target::at(&url),
     };
+    // The user may have come to sign in, and to save the project's first session.
+    target.storage_state.take_if(|file| !file.exists());
     // Set-up calls expect a visitor who has not signed in yet.
     let new_tab = Open { isolated: Some(!target.setup.is_empty()), ..Open::default() };
     App::in_service(connection.client(true).await?, target, new_tab)?.visit(&Route::at(url)).await
