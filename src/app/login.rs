@@ -50,7 +50,11 @@ impl App {
         if !is_login(&asked, &landed, signs, &self.tool_names(page).await?) {
             return Ok(());
         }
-        let save = |file: &str| format!("run `webmcp open {url}`, sign in, and run `webmcp session save -o {file}`");
+        let sign_in = match self.scratch {
+            Some(_) => format!("run `webmcp open {url}`, sign in"),
+            None => "sign in on the page, which stays open".into(),
+        };
+        let save = |file: &str| format!("{sign_in}, and run `webmcp session save -o {file}`");
         let advice = match &self.target.storage_state {
             _ if !self.target.setup.is_empty() => {
                 "The set-up calls did not sign in, or their session does not outlast a load. Check \"setup\".".into()

@@ -5,16 +5,17 @@ mod loaded;
 mod login;
 pub mod session;
 mod setup;
+mod tabs;
 mod target;
 
 use std::time::Instant;
 
-use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
+use self::tabs::Tabs;
 pub use self::target::{Route, SetupCall, Target};
 pub use crate::api::BasicAuth;
-use crate::api::{Access, ActOnPage, Attach, ClearPage, Error, Open, Page, PageAction, Result, Scope, Settle, Tools};
+use crate::api::{Access, ActOnPage, Attach, Error, Open, Page, PageAction, Result, Scope, Settle, Tools};
 use crate::client::{Client, Scratch};
 use crate::redact::{Redactor, Secrets};
 
@@ -28,9 +29,9 @@ pub struct App {
     scratch: Option<Scratch>,
     /// How a new tab is opened.
     new_tab: Open,
-    attached: OnceCell<String>,
-    /// Tabs that have been used and cleared.
-    spare: Mutex<Vec<String>>,
+    /// A refusal is kept too, as each attempt would ask the browser's user again.
+    attached: OnceCell<Result<String>>,
+    tabs: Tabs,
 }
 
 impl App {
@@ -49,13 +50,15 @@ impl App {
     /// In the user's own service. A page is isolated only if it gets a session, headers or the like.
     pub fn in_service(client: Client, target: Target, new_tab: Open) -> Result<Self> {
         let access = access::of(&target)?;
-        let new_tab = Open { browser_args: Some(target.browser_args.clone()), ..new_tab };
+        // In the profile, the calls would find the session that they made last time.
+        let isolated = Some(!target.setup.is_empty());
+        let new_tab = Open { isolated, browser_args: Some(target.browser_args.clone()), ..new_tab };
         Ok(Self::new(target, access, client, None, new_tab))
     }
 
     fn new(target: Target, access: Access, client: Client, scratch: Option<Scratch>, new_tab: Open) -> Self {
         let secrets = access::secrets(&target, &access);
-        Self { target, access, secrets, client, scratch, new_tab, attached: OnceCell::new(), spare: Mutex::default() }
+        Self { target, access, secrets, client, scratch, new_tab, attached: OnceCell::new(), tabs: Tabs::default() }
     }
 
     pub fn target(&self) -> &Target {
@@ -112,10 +115,7 @@ impl App {
 
     /// Nothing that was done in the page reaches a later one, though that may have the same id.
     pub async fn release(&self, page: Page) {
-        // It fails if a tool has closed its own page.
-        if self.client.send(ClearPage { page: page.id.clone() }).await == Ok(true) {
-            self.spare.lock().push(page.id);
-        }
+        self.tabs.give_back(&self.client, page.id);
     }
 
     /// Waits until its browser has closed.
@@ -131,7 +131,7 @@ impl App {
             Some(page) => Open { page: Some(page), ..Open::default() },
             None => Open {
                 browser: self.attached_browser().await?,
-                page: self.spare.lock().pop(),
+                page: self.tabs.take().await,
                 access: access::is_needed(&self.access).then(|| self.access.clone()),
                 ..self.new_tab.clone()
             },
@@ -144,7 +144,7 @@ impl App {
     async fn attached_browser(&self) -> Result<Option<String>> {
         let Some(endpoint) = &self.target.attach else { return Ok(None) };
         let attach = async || self.client.send(Attach { endpoint: Some(endpoint.clone()) }).await.map(|it| it.id);
-        self.attached.get_or_try_init(attach).await.cloned().map(Some)
+        self.attached.get_or_init(attach).await.clone().map(Some)
     }
 
     /// Waits for the route's tools. It looks for a login first, where they would never come.

@@ -6,8 +6,9 @@ use std::time::Duration;
 use super::connect::{ScopeArgs, connect, endpoint, interrupt, milliseconds, page_address, unless, watching};
 use super::{hint, warn};
 use crate::api::{BasicAuth, Error, Page, Result, Scope};
-use crate::app::{App, Route, Target};
+use crate::app::{App, Route, Target, session};
 use crate::client::Client;
+use crate::file::short_path;
 use crate::project::Project;
 
 /// A wait that takes longer than this is explained.
@@ -61,7 +62,9 @@ impl LoadArgs {
     /// As `target`, for a person who may have come to sign in, and to save the project's first session.
     pub fn target_to_open(self, url: &str) -> Result<Target> {
         let mut project = Project::target_for(&page_address(url)?)?;
-        project.storage_state.take_if(|file| !file.exists());
+        if let Some(file) = project.storage_state.take_if(|file| session::read(file).is_err()) {
+            warn(format!("{} holds no session, so the page opens without one.", short_path(&file).display()));
+        }
         self.over(project)
     }
 

@@ -50,10 +50,10 @@ fn call(code: &str, expected: Value) -> Value {
 }
 
 /// Each case first looks for what the one before it left. Every load passes through another site, which sets a cookie.
-/// Returns how many tabs were used.
+/// Two tabs may take turns, so two cases at the end only look. Returns how many tabs were used.
 fn run_cases(server: &Server, cases: &[Vec<Value>]) -> usize {
     let look = call("return traces.find()", json!([]));
-    let cases = cases.iter().cloned().chain([Vec::new()]).map(|calls| [vec![look.clone()], calls].concat());
+    let cases = cases.iter().cloned().chain([Vec::new(), Vec::new()]).map(|calls| [vec![look.clone()], calls].concat());
     let cases: Vec<_> = cases.map(|calls| json!({ "expectedCall": calls })).collect();
     let inspector = Inspector::new();
     crate::write(&inspector, "evals.json", json!(cases));
@@ -79,13 +79,13 @@ fn a_tab_that_is_used_again_keeps_nothing() {
     let all = ["sent", "cookie", "local", "session", "name", "history", "databases", "caches", "files", "buckets"];
     let all = [&all[..], &["locks", "cached", "tool"]].concat();
     let cases = [
+        leave("onpagehide = onbeforeunload = () => { localStorage.last = name = 1; navigator.sendBeacon('/late') }"),
         vec![call("await traces.leave(); return traces.find()", json!(all))],
         leave("setInterval(() => { localStorage.again = document.cookie = 'again=1'; caches.open('again') })"),
-        leave("onpagehide = onbeforeunload = () => { localStorage.last = name = 1; navigator.sendBeacon('/late') }"),
         leave("navigation.onnavigate = (event) => event.preventDefault(); await traces.leave()"),
         leave("fetchLater('/cookie')"),
     ];
-    assert!(run_cases(&server(), &cases) <= cases.len(), "no tab was used again");
+    assert!(run_cases(&server(), &cases) < cases.len() + 2, "no tab was used again");
 }
 
 #[test]
@@ -106,7 +106,8 @@ fn what_outlives_its_page_reaches_no_later_case() {
 #[test]
 fn frames_and_popups_keep_nothing_either() {
     let (server, neighbour) = (server(), server());
-    let frames = [server.url(""), neighbour.url(""), neighbour.other_url("")].map(|origin| ("frame", origin));
+    // The first case costs its tab, so no second tab is opened to take turns with.
+    let frames = [neighbour.url(""), neighbour.other_url(""), server.url("")].map(|origin| ("frame", origin));
     let cases = frames.into_iter().chain([("popup", neighbour.url(""))]).flat_map(|(place, origin)| {
         ["leave", "find"].map(|job| {
             let url = format!("/#return (await import('/traces.js')).elsewhere('{place}', '{origin}', '{job}')");

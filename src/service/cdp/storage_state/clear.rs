@@ -1,4 +1,4 @@
-//! Makes a used page as good as one in a new context, which costs the browser three times as much.
+//! Makes a used page as good as one in a new context, which costs the browser far more.
 //!
 //! Cookies and the cache can be cleared for all origins at once, but storage only for an origin that we name. So only
 //! a page whose documents all had one origin is cleared, and only if nothing can still write for it.

@@ -31,12 +31,14 @@ const FLAGS: [&str; 10] = [
 ];
 
 /// For the browser of one run, whose pages are all isolated.
-const TEMPORARY_FLAGS: [&str; 4] = [
+const TEMPORARY_FLAGS: [&str; 5] = [
     "--no-startup-window",
     // A tab that is cleared must keep no earlier document.
     "--disable-features=BackForwardCache",
     // With it, each load in a tab costs a third more.
     "--disable-features=RenderDocument",
+    // A spare process serves one context, so it would be replaced each time that another loads a page.
+    "--disable-features=SpareRendererForSitePerProcess",
     // Each window would load the address bar's popups, in a process of their own.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 ];
