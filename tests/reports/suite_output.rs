@@ -35,5 +35,6 @@ fn a_suite_prints_no_secret_unless_it_is_told_to() {
         assert!(["teapot", "Tried", "expired, for [redacted]"].iter().all(|kept| text.contains(kept)), "{text}");
     }
     let text = printed(&["--json", "--no-redact"]);
-    assert!(secrets.iter().all(|secret| text.contains(secret)), "{text}");
+    // The URL's password becomes basic authentication, and so is in no address.
+    assert!(secrets[..3].iter().all(|secret| text.contains(secret)), "{text}");
 }
