@@ -168,7 +168,7 @@ fn announce(plan: &Plan, redactor: &Redactor) {
 
 fn tell(ToolReport { subject, calls, successes, timeouts, found, failure }: &ToolReport, redactor: &Redactor) {
     let name = &subject.tool.definition.name;
-    let slow = (*timeouts > 0).then(|| format!(", {timeouts} canceled as too slow")).unwrap_or_default();
+    let slow = if *timeouts > 0 { format!(", {timeouts} canceled as too slow") } else { String::new() };
     hint(format!("{name}: {}{slow}, {}", count(*calls, "call"), count(found.len(), "finding")));
     if let Some(failure) = failure {
         warn(clean(&format!("{name} was not finished. {failure}"), redactor));

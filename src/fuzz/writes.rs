@@ -100,7 +100,8 @@ impl Trial<'_, '_> {
     async fn writes(&mut self, inputs: &[&Value], idle: Duration) -> Result<bool> {
         self.runner.release().await;
         self.runner.find().await?;
-        sleep(idle).await;
+        // In an open page, the late writes of the last try must not be taken for this one's.
+        sleep(if self.runner.has_own_pages() { idle } else { idle.max(WRITE_DELAY) }).await;
         let (since, mut last) = (Utc::now(), Call::default());
         for input in inputs {
             last = self.runner.call(input, self.timeout).await?.call;

@@ -27,8 +27,8 @@ pub struct Writes {
     is_watched: bool,
     running: HashMap<Invocation, Run>,
     last_ended: Option<(Run, Time)>,
-    /// When the last call ended that was allowed to write.
-    last_change: Option<Time>,
+    /// When the last call of another tool than that one ended.
+    other_ended: Option<Time>,
     /// The document whose own writes are known.
     document: String,
     /// Whether the page writes each target by itself. Once during its load does not count.
@@ -59,7 +59,9 @@ impl Writes {
     }
 
     fn end(&mut self, run: Run, now: Time) {
-        self.last_change = if run.is_read_only { self.last_change } else { Some(now) };
+        if let Some((_, end)) = self.last_ended.as_ref().filter(|(last, _)| last.tool != run.tool) {
+            self.other_ended = Some(*end);
+        }
         self.last_ended = Some((run, now));
     }
 
@@ -69,7 +71,7 @@ impl Writes {
         let run = match (self.running.values().max_by_key(|run| run.since), recent) {
             (Some(run), _) => self.running.values().all(|it| it.is_read_only && it.tool == run.tool).then_some(run)?,
             (None, Some((run, end))) => {
-                let may_be_others = self.last_change.is_some_and(|change| now <= change + WRITE_DELAY);
+                let may_be_others = self.other_ended.is_some_and(|other| now <= other + WRITE_DELAY);
                 (run.is_read_only && (!may_be_others || now <= *end + REPORT_DELAY)).then_some(run)?
             }
             (None, None) => return self.note_background(target, is_loading),
@@ -202,6 +204,7 @@ mod tests {
         assert_eq!(found(&[(1, "+get"), (2, "a"), (2, "a"), (3, "-get"), (900, "b"), (1100, "c")]), ["get a", "get b"]);
         assert_eq!(found(&[(1, "+get"), (2, "-get"), (3, "+add"), (4, "a"), (5, "-add"), (6, "b")]), NONE);
         assert_eq!(found(&[(1, "+add"), (2, "+get"), (3, "a")]), NONE);
+        assert_eq!(found(&[(1, "+get"), (2, "-get"), (3, "+get_more"), (4, "-get_more"), (500, "a")]), NONE);
         assert_eq!(found(&[(1, "+add"), (2, "-add"), (3, "+get"), (4, "-get"), (5, "a"), (500, "b")]), ["get a"]);
     }
 
