@@ -191,7 +191,7 @@ async fn check_routes(
         listener.tell(CheckEvent::RouteStarted { name: blank.name.clone() });
         routes::visit(app, route, blank.clone(), &plan.lint).await
     };
-    let visits: Vec<_> = (0..plan.routes.len()).map(|at| visit(at)).collect();
+    let visits: Vec<_> = (0..plan.routes.len()).map(visit).collect();
     let mut pending = futures::stream::iter(visits).buffered(plan.selection.workers());
     let mut visits = Vec::new();
     while let Some(visit) = pending.try_next().await? {

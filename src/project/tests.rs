@@ -22,8 +22,13 @@ fn read(text: &str) -> Result<Project> {
 
 /// Asks for every key.
 fn use_all(project: &Project) -> Result<()> {
-    (project.target()?, project.routes()?, project.server()?, project.selection()?);
-    (project.lint()?, project.snapshot()?, project.model()?);
+    project.target()?;
+    project.routes()?;
+    project.server()?;
+    project.selection()?;
+    project.lint()?;
+    project.snapshot()?;
+    project.model()?;
     Ok(())
 }
 
