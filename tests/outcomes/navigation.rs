@@ -56,3 +56,28 @@ fn an_outcome_that_is_only_inferred_says_so_in_every_view() {
     }
     assert!(report(&stage, "csv").contains("inferred"));
 }
+
+#[test]
+fn a_tool_that_loads_a_frame_keeps_its_own_outcome() {
+    let stage = Stage::attached();
+    stage.site.serve("/frame", r#"<script type="application/ld+json">{"ofFrame":true}</script>"#);
+    let body = "const frame = Object.assign(document.createElement('iframe'), { src: input.src });
+        await new Promise((resolve) => document.documentElement.append(Object.assign(frame, { onload: resolve })));
+        await new Promise((resolve) => runs.push(resolve));
+        if (input.fails) throw new Error('declined');
+        return input.value";
+    let mut tab = open(&stage, &[("pay", body)]);
+    for origin in [stage.site.origin(), stage.site.other_origin()] {
+        for (value, fails) in
+            [(json!("paid"), false), (json!([]), false), (json!(["paid"]), false), (json!(null), true)]
+        {
+            let input = json!({ "src": format!("{origin}/frame"), "value": value, "fails": fails });
+            let call = stage.inspector.spawn(&["call", "pay", &input.to_string(), "--json"]);
+            tab.wait("runs.length === 1");
+            tab.eval("runs.pop()()");
+            let call = Outcome::of(call).json();
+            let status = json!(if fails { "error" } else { "ok" });
+            assert_eq!([&call["status"], &call["output"], &call["navigated"]], [&status, &value, &json!(false)]);
+        }
+    }
+}

@@ -57,6 +57,7 @@ pub enum Notice {
     },
     /// The page itself asked for a navigation of this frame.
     Leaving {
+        page: String,
         frame: String,
         by: Departure,
     },

@@ -7,6 +7,7 @@ mod activity;
 mod asks;
 mod cancel;
 mod notices;
+mod other_frames;
 mod own;
 mod settle;
 mod state;

@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use super::other_frames::OtherFrame;
 use super::state::{Entry, State};
 use super::{Command, Effect, Location, Model, Part, World};
 use crate::api::{AfterCancel, Call, CallId, CallStatus, Policy};
-use crate::service::cdp::{CompiledTool, Departure, Invocation, Notice, Place, Release, Returned};
+use crate::service::cdp::{CompiledTool, Departure, Invocation, Notice, Outcome, Place, Release, Returned};
 use crate::text::clip;
 
 /// The browser answers a call that navigated once the next page has loaded, or never.
@@ -61,14 +62,18 @@ impl Model {
                 self.held(world, id, Location { browser, place }, hold, &tool)?
             }
             Notice::Returned { document, tool, kind } => {
+                if matches!(kind, Some(Returned::Array | Returned::String)) {
+                    self.array_returned(&document, &tool);
+                }
                 self.prelude = kind.map(|kind| Prelude::Returned { document, tool, kind })
             }
             Notice::Aborted { document, run, form: Some(form) } => self.form_aborted(&document, &form, run)?,
             Notice::Aborted { document, run, form: None } => self.prelude = Some(Prelude::Aborted { document, run }),
             Notice::Responded { invocation, outcome } => {
                 let prelude = self.prelude.take();
-                match *self.by_invocation.get(&invocation)? {
+                match self.by_invocation.get(&invocation).copied()? {
                     id if self.abandoned.contains_key(&id) => self.abandoned_responded(id, outcome, prelude)?,
+                    id if self.is_for_other_frame(world, id, &outcome) => {}
                     id => {
                         if let Some(Some(awake_at)) = self.awake_at.get_mut(&self.calls.get(&id)?.at.place.document) {
                             *awake_at = self.now;
@@ -78,7 +83,8 @@ impl Model {
                 }
             }
             Notice::EndedLate { document, run, outcome } => self.ended_late(&document, run, outcome)?,
-            Notice::Leaving { frame, by } => {
+            Notice::Leaving { page, frame, by } => {
+                self.other_frame_loading(&page, &frame);
                 // A frame's call can also navigate the whole page.
                 let affected = self.find(|entry| entry.at.place.frame == frame || entry.at.place.page == frame);
                 self.each(affected, |model, id| model.leaving(id, by))?
@@ -217,6 +223,10 @@ impl Model {
         let entry = self.calls.get(&id)?;
         let run = match entry.state {
             State::Sent(run) | State::Running(run) if run.departure.is_some() => run,
+            State::Running(run) if run.other_frame == OtherFrame::LeftOrigin => {
+                self.edit(id)?.inferred = true;
+                return self.respond(id, Outcome::LeftOrigin, None);
+            }
             State::Finished(_) => return None,
             _ => return self.lose(id, PAGE_WENT),
         };

@@ -129,7 +129,7 @@ impl Model {
         let (awaits_person, timeout) = (entry.needs_person(), entry.timeout());
         // What happened while it waited is not part of the call.
         self.pages.get_mut(&entry.call.page)?.begin(id);
-        self.set_state(id, state(Run { since: self.now, departure: None }), timeout);
+        self.set_state(id, state(Run { since: self.now, departure: None, other_frame: <_>::default() }), timeout);
         self.edit(id)?.awaits_person = awaits_person;
         Some(())
     }

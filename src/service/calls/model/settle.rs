@@ -180,6 +180,7 @@ fn error_text(output: &Value) -> String {
 
 fn conversion(returned: Returned, output: &Value) -> Option<String> {
     let what = match returned {
+        Returned::Array => return None,
         Returned::String if output.is_string() => return None,
         Returned::String => return Some("The tool returned a string, which the browser read as JSON.".into()),
         Returned::EmptyString if output == "" => return None,

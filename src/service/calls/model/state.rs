@@ -11,6 +11,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::other_frames::OtherFrame;
 use super::{Location, Options};
 use crate::api::{Call, CallStatus, ToolKind};
 use crate::service::cdp::{CompiledTool, Departure, Invocation};
@@ -47,6 +48,7 @@ pub struct Run {
     pub since: Instant,
     /// How its page began to navigate meanwhile.
     pub departure: Option<Departure>,
+    pub other_frame: OtherFrame,
 }
 
 impl State {

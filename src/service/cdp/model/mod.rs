@@ -272,7 +272,8 @@ impl Model {
                     "scriptInitiated" | "reload" => Departure::Script,
                     _ => Departure::Other,
                 };
-                here.then(|| self.notify(Notice::Leaving { frame: frame_id, by }))
+                let page = self.sessions.get(session)?.page.clone();
+                here.then(|| self.notify(Notice::Leaving { page, frame: frame_id, by }))
             }
             Event::NavigationStarted { frame_id, navigation_type, url } => {
                 self.start_navigation(&frame_id, navigation_type, url)

@@ -279,6 +279,8 @@ pub struct FormIssue {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Returned {
+    /// It arrives as it is, but so does the data of a frame that the tool has loaded.
+    Array,
     Undefined,
     EmptyString,
     String,

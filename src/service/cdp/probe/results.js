@@ -1,7 +1,7 @@
 // Tells the service what the browser will not: that a result does not reach the caller as it is, or how a tool ends
 // after its call has been canceled.
 
-import { MAP, NODE, SET, afterThisTask, attempt, inherits } from "./builtins.js";
+import { MAP, NODE, SET, afterThisTask, attempt, inherits, isArray } from "./builtins.js";
 import { send } from "./channel.js";
 import { dictionary, each, filter, valuesOf } from "./collections.js";
 import { observe } from "./hooks.js";
@@ -91,6 +91,7 @@ function convertedKind(value) {
   if (value === undefined) return "undefined";
   if (value === "") return "emptyString";
   if (typeof value === "string") return /^\s*([[{"\d-]|true|false|null)/.test(value) ? "string" : undefined;
+  if (isArray(value)) return "array";
   if (inherits(MAP, value)) return "map";
   if (inherits(SET, value)) return "set";
   return inherits(NODE, value) ? "node" : undefined;

@@ -15,7 +15,7 @@ impl Rig {
     }
 
     fn navigate(&mut self) {
-        self.notice(Notice::Leaving { frame: "page".into(), by: Departure::Script });
+        self.notice(Notice::Leaving { page: "page".into(), frame: "page".into(), by: Departure::Script });
         self.notice(Notice::DocumentGone { document: DOCUMENT.into() });
     }
 }
@@ -188,7 +188,7 @@ fn only_a_result_from_after_the_navigation_is_the_next_pages_data() {
     let mut rig = Rig::new(None);
     let [early, late, silent] = [rig.running(), rig.running(), rig.running()];
     let other = rig.other();
-    rig.notice(Notice::Leaving { frame: "page".into(), by: Departure::Script });
+    rig.notice(Notice::Leaving { page: "page".into(), frame: "page".into(), by: Departure::Script });
     rig.respond(early, Outcome::Output(json!(["mine"])));
     rig.navigate();
     rig.respond(early, Outcome::Output(json!([])));

@@ -145,7 +145,11 @@ fn take(step: Step, rig: &mut Rig, page: &mut Page) {
         }
         Step::Deliver => _ = page.notices.pop_front().map(|notice| rig.notice(notice)),
         Step::Navigate => {
-            page.notices.push_back(Notice::Leaving { frame: "page".into(), by: Departure::Script });
+            page.notices.push_back(Notice::Leaving {
+                page: "page".into(),
+                frame: "page".into(),
+                by: Departure::Script,
+            });
             page.notices.push_back(Notice::DocumentGone { document: DOCUMENT.into() });
             page.deliver_all(rig);
             rig.commands.clear();
