@@ -88,6 +88,13 @@ impl Desktop {
         assert!(self.command(window_binary()).args(args).output().unwrap().status.success());
     }
 
+    /// Whether a window holds the name by which a second start finds it.
+    pub fn has_window(&self) -> bool {
+        let list = ["--session", "--print-reply", "--dest=org.freedesktop.DBus", "/", "org.freedesktop.DBus.ListNames"];
+        let names = self.command("dbus-send").args(list).output().expect("dbus-send is installed").stdout;
+        String::from_utf8(names).unwrap().contains(".SingleInstance")
+    }
+
     pub fn xdotool(&self, args: &[&str]) -> String {
         String::from_utf8(self.command("xdotool").args(args).output().expect("xdotool is installed").stdout).unwrap()
     }

@@ -30,6 +30,7 @@ fn a_call_on_the_demo_changes_the_page_and_is_in_the_log_after_a_restart() {
     window.sees(LOG, "view_cart other ok");
     assert_eq!(window.count("[aria-label=Calls] [role=option]"), 2);
 
+    assert!(desktop.has_window());
     drop(window);
     desktop.inspector.run(&["stop"]);
     let window = Window::open(&desktop, &[]);

@@ -1,7 +1,5 @@
 //! Drives the window as a person does: by the names of its controls.
 
-use std::net::TcpListener;
-
 use fantoccini::actions::{InputSource, KeyAction, KeyActions};
 use fantoccini::elements::Element;
 use fantoccini::error::CmdError;
@@ -13,7 +11,7 @@ use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
 use crate::desktop::{Desktop, Process, window_binary};
-use crate::support::{TIMEOUT, wait_for};
+use crate::support::{TIMEOUT, free_port, listens, wait_for, wait_until};
 
 pub const INPUT: &str = "[aria-label=Input]";
 pub const RESULT: &str = "[aria-label=Result]";
@@ -31,16 +29,21 @@ pub struct Window {
 
 impl Window {
     pub fn open(desktop: &Desktop, args: &[&str]) -> Self {
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let mut command = desktop.command("WebKitWebDriver");
-        let driver =
-            Process::start(command.arg(format!("--port={port}")).env("TAURI_WEBVIEW_AUTOMATION", "true"), Signal::KILL);
+        // A window that was killed keeps its name on the bus for a moment, and a new one would quit in its favour.
+        wait_until("the last window's end", || !desktop.has_window());
         let runtime = Runtime::new().unwrap();
         let options = json!({ "webkitgtk:browserOptions": { "binary": window_binary(), "args": args } });
         let mut builder = ClientBuilder::new(HttpConnector::new());
         builder.capabilities(options.as_object().unwrap().clone());
-        let client =
-            wait_for("the window", || runtime.block_on(builder.connect(&format!("http://127.0.0.1:{port}"))).ok());
+        // The driver waits for ever for a window that has not reached it, so that takes a new driver.
+        let (client, driver) = wait_for("the window", || {
+            let (port, mut command) = (free_port(), desktop.command("WebKitWebDriver"));
+            command.arg(format!("--port={port}")).env("TAURI_WEBVIEW_AUTOMATION", "true");
+            let (driver, address) = (Process::start(&mut command, Signal::KILL), format!("http://127.0.0.1:{port}"));
+            wait_until("the driver", || listens(port));
+            let connect = async { tokio::time::timeout(TIMEOUT / 2, builder.connect(&address)).await };
+            Some((runtime.block_on(connect).ok()?.ok()?, driver))
+        });
         let window = Self { client, runtime, _driver: driver };
         window.sees("header", "Inspect");
         window
