@@ -1,5 +1,7 @@
 //! The table of commands.
 
+use std::ffi::OsString;
+
 use clap::builder::Styles;
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -38,7 +40,20 @@ pub struct Cli {
     pub json: bool,
 }
 
+impl Cli {
+    /// Exits after help or bad usage.
+    pub fn read(words: &[OsString]) -> Self {
+        // Only these need every command's description, which takes time to build.
+        Self::try_parse_from(words).unwrap_or_else(|error| {
+            let mut whole = Self::command();
+            whole.build();
+            whole.try_get_matches_from(words).err().unwrap_or(error).exit()
+        })
+    }
+}
+
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     Demo(browser::DemoArgs),
     Open(browser::OpenArgs),
@@ -138,9 +153,11 @@ mod tests {
                 let parsed = Cli::try_parse_from(shield_negations(words.map(Into::into).collect()));
                 assert!(parsed.is_ok(), "{example}");
             }
-            command.get_subcommands().for_each(check);
+            command.get_subcommands().filter(|it| it.get_name() != "help").for_each(check);
         }
         Cli::command().debug_assert();
-        check(&Cli::command());
+        let mut whole = Cli::command();
+        whole.build();
+        check(&whole);
     }
 }

@@ -29,8 +29,6 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 use self::command::Cli;
 use self::terminal::{Output, Text, say};
 use crate::api::{Context, ErrorCode, Result};
@@ -58,7 +56,7 @@ impl From<ErrorCode> for Exit {
 }
 
 pub fn run() -> ExitCode {
-    let cli = Cli::parse_from(filter::shield_negations(std::env::args_os().collect()));
+    let cli = Cli::read(&filter::shield_negations(std::env::args_os().collect()));
     let exit = execute(cli).unwrap_or_else(|error| {
         say(view::error(&error.message));
         error.code.into()

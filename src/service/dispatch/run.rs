@@ -80,7 +80,7 @@ impl Service {
     pub(super) async fn present(&self, to: &Requester<'_>, mut call: Arc<Call>) -> Result<Box<RawValue>> {
         let kind = to.client.kind();
         if !matches!(kind, ClientKind::Mcp | ClientKind::Scratch) {
-            self.store.catch_up().await;
+            self.store.persist(call.id).await;
         }
         if to.is_agent() && call.is_edited() {
             // The user may have put in a password precisely so that the agent need not have it.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::database::Fault;
-use super::{Store, read, run_on_thread};
+use super::{Store, read, run_on_thread, unwritten};
 use crate::api::{Call, CallId, Result};
 
 const COMMIT_AFTER: Duration = Duration::from_millis(50);
@@ -24,6 +24,8 @@ pub struct Queue {
     /// The database could not be opened, so calls are only counted.
     has_no_database: bool,
     has_committed: bool,
+    /// Some of the waiting calls are in the file of unwritten ones too.
+    has_appended: bool,
 }
 
 impl Queue {
@@ -156,6 +158,20 @@ impl Store {
         }
     }
 
+    /// Returns once a crash of the service cannot lose this call. Appending it to a file is quicker than a commit.
+    pub async fn persist(&self, id: CallId) {
+        // A commit that is under way would remove the file without having this call.
+        let is_appended = self.0.commit_turn.try_lock().is_ok_and(|_turn| {
+            let mut queue = self.0.queue.lock();
+            let Some(call) = queue.get(id).filter(|_| queue.fault.is_none()) else { return false };
+            queue.has_appended = true;
+            unwritten::append(&self.0.unwritten_path, &call).is_ok()
+        });
+        if !is_appended {
+            self.catch_up().await;
+        }
+    }
+
     pub(super) async fn flush(&self) {
         if self.0.queue.lock().waiting.is_empty() {
             return;
@@ -179,9 +195,10 @@ impl Store {
             queue.committed(&batch);
             let follows_fault = queue.fault.take().is_some();
             let is_first = !std::mem::replace(&mut queue.has_committed, true);
+            let has_appended = std::mem::take(&mut queue.has_appended);
             drop(queue);
-            if is_first {
-                // Its calls were queued at the start, so they were in this batch.
+            if is_first || has_appended {
+                // Its calls were all queued, so they were in this batch.
                 _ = std::fs::remove_file(&self.0.unwritten_path);
             }
             if is_first || follows_fault {
