@@ -182,8 +182,8 @@ async fn stop_fails_and_counts_the_lost_calls_if_their_file_cannot_be_created() 
     shop.attach(&inspector);
     let mut other = connect(&inspector).await;
     sqlx::query("BEGIN IMMEDIATE").execute(&mut other).await.unwrap();
-    let _calls = [(); 2].map(|()| inspector.json(&["call", "echo", "{}"]));
     std::fs::create_dir(inspector.home().join("calls.unwritten")).unwrap();
+    let _calls = [(); 2].map(|()| inspector.json(&["call", "echo", "{}"]));
     let stopped = inspector.run(&["stop"]);
     assert!(stopped.code == 1 && stopped.stdout.is_empty() && stopped.stderr.contains("lost 2 calls"), "{stopped:?}");
 }
