@@ -116,7 +116,11 @@ fn a_call_keeps_what_happened_meanwhile_and_what_the_browser_changed() {
     );
     stage.tool("text");
     let call = stage.call("busy", json!({}), &[]);
-    let activity = &call["activity"];
+    // The end of the page's load, such as the request for its icon, may fall within the call too.
+    let is_the_tools =
+        |it: &&serde_json::Value| it["level"] == "warning" || it["method"] == "POST" || it["tool"] == "late";
+    let activity: Vec<_> = call["activity"].as_array().unwrap().iter().filter(is_the_tools).collect();
+    assert_eq!(activity.len(), 3, "{call}");
     assert_eq!((&activity[0]["level"], &activity[0]["text"]), (&json!("warning"), &json!("low {left: 2}")));
     assert_eq!((&activity[1]["method"], &activity[1]["status"]), (&json!("POST"), &json!(404)));
     assert_eq!((&activity[2]["kind"], &activity[2]["tool"]), (&json!("toolCame"), &json!("late")));

@@ -41,7 +41,9 @@ fn a_flooding_page_is_bounded_and_leaves_other_pages_usable() {
     let flood = stage.inspector.spawn(&["call", "noisy", "--json"]);
     assert_eq!(stage.call("calm", json!({}), &[])["status"], "ok");
     let flood = Outcome::of(flood);
-    assert!(flood.json()["activity"][0]["count"] == 2800 && flood.stdout.len() < 600_000);
+    // The request for the page's icon may fall within the call too.
+    let dropped = flood.json()["activity"][0]["count"].as_u64().unwrap();
+    assert!((2800..=2802).contains(&dropped) && flood.stdout.len() < 600_000);
 
     for _ in 0..18 {
         tab.invoke("hang", json!({"s": "x".repeat(4_000_000)}));
