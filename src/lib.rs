@@ -12,6 +12,7 @@ mod file;
 pub mod fuzz;
 mod hidden;
 pub mod home;
+pub mod http;
 pub mod json;
 pub mod link;
 pub mod lint;

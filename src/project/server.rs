@@ -96,7 +96,7 @@ impl ServerCommand {
 impl Server {
     pub async fn wait_until_ready(&mut self) -> Result<()> {
         let settings = self.settings.clone();
-        let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build();
+        let http = crate::http::plain_client().build();
         let http = http.context("Cannot ask the server")?;
         let ready = async {
             while !settings.is_ready(&http).await {

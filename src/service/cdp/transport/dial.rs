@@ -51,8 +51,7 @@ pub fn websocket_at(mut url: Url, path: &str) -> Url {
 
 /// The WebSocket path that a debugging port advertises. A browser that asks for consent advertises none.
 pub async fn advertised_path(address: &Url) -> Result<Option<String>> {
-    let client =
-        reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).timeout(CONNECT_TIMEOUT);
+    let client = crate::http::plain_client().timeout(CONNECT_TIMEOUT);
     let request =
         client.build().map_err(|_| unreachable(address))?.get(format!("http://{}/json/version", address.authority()));
     let response = request.send().await.map_err(|_| unreachable(address))?;
