@@ -62,7 +62,7 @@ fn an_ask_shows_its_tab_all_of_its_input_and_what_is_invisible() {
 
     let agent = ask(&desktop, "send", json!({ "to": "ann" }), &["--page", &second.id]);
     window.sees("dialog .tab", &format!("Savings {url}"));
-    assert_eq!(window.count(".more-below, .hidden-character, dialog .notice"), 0);
+    window.has(".more-below, .hidden-character, dialog .notice", 0);
     window.press("Deny");
     assert_eq!(Outcome::of(agent).code, 3);
 }

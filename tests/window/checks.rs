@@ -113,7 +113,7 @@ fn a_project_is_listed_and_runs_only_the_command_that_was_shown() {
     assert!(window.count(PASSED) > 0);
     project.write("index.html", html("tool('other')"));
     window.sees(VERDICT, "Outdated");
-    assert_eq!(window.count(PASSED), 0);
+    window.has(PASSED, 0);
 }
 
 #[test]
@@ -123,10 +123,10 @@ fn a_failed_step_opens_as_a_call_and_its_input_goes_to_the_tool() {
     window.press("Run Greets Ann");
     window.press("Agree and run");
     window.sees(VERDICT, "Case passed");
-    assert_eq!(window.count("[aria-label='not run']"), 1);
+    window.has("[aria-label='not run']", 1);
     window.press("Run Greets Bo");
     window.sees(VERDICT, "Case failed");
-    assert_eq!(window.count(PASSED), 0);
+    window.has(PASSED, 0);
 
     window.press("Open the failed call");
     window.sees(&format!("{RESULT} .diff .old"), "Bob");
@@ -153,7 +153,7 @@ fn stopping_ends_the_server_and_a_server_that_exits_fails_the_check() {
     window.press("Run all");
     window.press("Agree and run");
     window.sees(VERDICT, "1 of 2 cases");
-    assert_eq!(window.count(PASSED), 1);
+    window.has(PASSED, 1);
     window.press("Stop");
     window.sees(VERDICT, "Stopped");
     assert!(!listens(project.port));
@@ -162,7 +162,7 @@ fn stopping_ends_the_server_and_a_server_that_exits_fails_the_check() {
     window.press("Run all");
     window.sees(VERDICT, "Check failed");
     window.sees("main [role=alert]", "No database");
-    assert_eq!(window.count(PASSED), 0);
+    window.has(PASSED, 0);
 
     window.eval("setTimeout(() => location.reload())");
     window.sees("main", "Inspect the tools of any page");
@@ -186,7 +186,7 @@ fn a_lone_suite_runs_only_on_the_chosen_page_and_its_result_is_outdated_by_chang
     window.press("Open a suite…");
     desktop.choose_file("Choose a suite", &suite);
     window.sees(VERDICT, "Give the URL");
-    assert_eq!(window.count("[data-command=run]:disabled"), 1);
+    window.has("[data-command=run]:disabled", 1);
     window.press("Use the URL of an open page");
     window.press_item(&second);
     window.fill("[aria-label='Search cases']", "499");
@@ -195,12 +195,12 @@ fn a_lone_suite_runs_only_on_the_chosen_page_and_its_result_is_outdated_by_chang
 
     window.fill("[aria-label='URL to test']", &page.site.origin());
     window.sees(VERDICT, "The URL has changed");
-    assert_eq!(window.count(PASSED), 0);
+    window.has(PASSED, 0);
     window.fill("[aria-label='URL to test']", &second);
     window.sees(VERDICT, "Case passed");
     write(json!([case("Case 499.", "Ann", "Bo")]));
     window.sees(VERDICT, "The suite has changed");
-    assert_eq!(window.count(PASSED), 0);
+    window.has(PASSED, 0);
     window.press("Run all");
     window.sees(VERDICT, "Suite failed");
 }

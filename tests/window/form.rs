@@ -67,7 +67,7 @@ fn the_form_and_the_editor_share_a_draft_that_belongs_to_its_tool() {
     window.press("JSON");
     window.paste(EDITOR, r#"{"count": 1,, }"#);
     window.sees(".draft-state", "Line 1");
-    assert_eq!(window.count("[data-command=run]:disabled"), 1);
+    window.has("[data-command=run]:disabled", 1);
 
     window.fill(EDITOR, "{\"c");
     window.sees(".cm-tooltip-autocomplete", "count");
@@ -81,7 +81,7 @@ fn the_form_and_the_editor_share_a_draft_that_belongs_to_its_tool() {
     window.fill(&text("/count"), "2");
 
     window.select_tool("odd");
-    assert_eq!(window.count(EDITOR), 1);
+    window.has(EDITOR, 1);
     window.select_tool("second");
     assert_eq!(window.text(&text("/count")), "");
     window.select_tool("first");

@@ -61,7 +61,7 @@ fn calls_are_filtered_counted_replayed_copied_and_deleted() {
     page.tab.call("tally", json!({ "by": "2" }));
     page.tab.call("fail", json!({}));
     window.sees(LOG, "2 calls");
-    assert_eq!(window.count("[aria-label='Broke the schema']"), 1);
+    window.has("[aria-label='Broke the schema']", 1);
 
     window.fill(FILTER, "status:er");
     window.sees("#completions", "error");

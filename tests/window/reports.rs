@@ -28,7 +28,7 @@ fn a_report_is_exported_redacted_and_imported_once() {
         window.sees(".toasts", outcome);
     }
     window.sees(LOG, "sign_in");
-    assert_eq!(window.count("[aria-label=Imported]"), 1);
+    window.has("[aria-label=Imported]", 1);
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn findings_suites_and_snapshots_notice_a_changed_tool() {
     window.sees("main header", "1 warning");
     window.press("Switch off undescribed-parameter");
     window.sees("main", "No findings");
-    assert_eq!(window.count(".tool-line .badge"), 0);
+    window.has(".tool-line .badge", 0);
 
     window.select_tool("greet");
     window.run("Run", "ok");

@@ -28,7 +28,7 @@ fn a_call_on_the_demo_changes_the_page_and_is_in_the_log_after_a_restart() {
     assert_eq!(tab.call("view_cart", json!({}))["output"], call["output"]);
     tab.wait("document.querySelector('#cart').innerText.includes('3')");
     window.sees(LOG, "view_cart other ok");
-    assert_eq!(window.count("[aria-label=Calls] [role=option]"), 2);
+    window.has("[aria-label=Calls] [role=option]", 2);
 
     assert!(desktop.has_window());
     drop(window);

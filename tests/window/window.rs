@@ -148,6 +148,14 @@ impl Window {
         self.runtime.block_on(self.client.find_all(Locator::Css(selector))).unwrap().len()
     }
 
+    /// Waits until this many match. Panes fetch their data apart, so one may be ahead of another.
+    #[track_caller]
+    pub fn has(&self, selector: &str, count: usize) {
+        self.retry(&format!("{count} of {selector}"), async || {
+            (self.client.find_all(Locator::Css(selector)).await.ok()?.len() == count).then_some(())
+        });
+    }
+
     #[track_caller]
     pub fn sees(&self, selector: &str, text: &str) {
         self.retry(&format!("{text:?} in {selector}"), async || {
