@@ -32,6 +32,9 @@ fn the_windows_types_are_current() {
     declarations.visit::<super::CheckReport>();
     declarations.visit::<super::CheckEvent>();
     declarations.visit::<super::ContractChange>();
+    declarations.visit::<super::Prompt>();
+    declarations.visit::<super::Destination>();
+    declarations.visit::<super::LocalServer>();
 
     let body = declarations.by_name.into_values().collect::<Vec<_>>().join("\n");
     let ranges =
