@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use super::session;
 use crate::api::{BasicAuth, Error, Result};
 use crate::origin;
 
@@ -56,6 +57,11 @@ impl Route {
 impl Target {
     pub fn at(url: impl Into<String>) -> Self {
         Self { url: url.into(), ..Self::default() }
+    }
+
+    /// For a person who may have come to sign in, and to save the project's first session. Returns the file it left out.
+    pub fn drop_unusable_session(&mut self) -> Option<PathBuf> {
+        self.storage_state.take_if(|file| session::read(file).is_err())
     }
 
     /// Without a user and password, which count as basic auth.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::connect::{ScopeArgs, connect, endpoint, interrupt, milliseconds, page_address, unless, watching};
 use super::{hint, warn};
 use crate::api::{BasicAuth, Error, Page, Result, Scope};
-use crate::app::{App, Route, Target, session};
+use crate::app::{App, Route, Target};
 use crate::client::Client;
 use crate::file::short_path;
 use crate::project::Project;
@@ -59,10 +59,10 @@ impl LoadArgs {
         self.over(Project::target_for(&page_address(url)?)?)
     }
 
-    /// As `target`, for a person who may have come to sign in, and to save the project's first session.
+    /// As `target`, for a page that a person will use.
     pub fn target_to_open(self, url: &str) -> Result<Target> {
         let mut project = Project::target_for(&page_address(url)?)?;
-        if let Some(file) = project.storage_state.take_if(|file| session::read(file).is_err()) {
+        if let Some(file) = project.drop_unusable_session() {
             warn(format!("{} holds no session, so the page opens without one.", short_path(&file).display()));
         }
         self.over(project)

@@ -21,8 +21,7 @@ pub async fn open_page(
         Kind::Project => Target { attach: None, wait_for: Vec::new(), ..read_agreed(&source.path, agreed)?.target()? },
         Kind::Suite => Target::at(&url),
     };
-    // The user may have come to sign in, and to save the project's first session.
-    target.storage_state.take_if(|file| !file.exists());
+    target.drop_unusable_session();
     // Set-up calls expect a visitor who has not signed in yet.
     let new_tab = Open { isolated: Some(!target.setup.is_empty()), ..Open::default() };
     App::in_service(connection.client(true).await?, target, new_tab)?.visit(&Route::at(url)).await
