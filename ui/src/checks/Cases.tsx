@@ -1,11 +1,12 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { FlaskConical, Search, SearchX, X } from "lucide-react";
+import { FlaskConical, SearchX } from "lucide-react";
 import { useEffect, useEffectEvent, useMemo, useRef, type ReactNode } from "react";
 import type { Source } from "../api/checks";
 import type { CaseOutline } from "../api/types";
-import { Button, IconButton } from "../parts/Button";
+import { Button } from "../parts/Button";
 import { Segments } from "../parts/Choice";
 import { Empty } from "../parts/Notice";
+import { SearchBox } from "../parts/SearchBox";
 import { CaseRow } from "./CaseRow";
 import { useIsBusy } from "./jobs";
 import { caseKey, useResults } from "./results";
@@ -17,17 +18,7 @@ export function CaseFilter(): ReactNode {
   const { search, onlyFailed } = useView();
   return (
     <div className="row case-filter">
-      <div className="search">
-        <Search />
-        <input
-          aria-label="Search cases"
-          placeholder="Search"
-          spellCheck={false}
-          value={search}
-          onChange={(event) => show({ search: event.target.value })}
-        />
-        {search && <IconButton icon={X} label="Clear the search of cases" onClick={() => show({ search: "" })} />}
-      </div>
+      <SearchBox label="Search cases" placeholder="Search" value={search} onChange={(search) => show({ search })} />
       <Segments
         label="Cases to list"
         value={onlyFailed}

@@ -1,12 +1,13 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { Globe, Plug, Plus, Search, SearchX, Sparkles, Stethoscope, X } from "lucide-react";
+import { Globe, Plug, Plus, SearchX, Sparkles, Stethoscope } from "lucide-react";
 import { useEffect, useEffectEvent, useMemo, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
 import { usePages, useStatus, useTools } from "../api/queries";
 import { openDemo } from "../connect/demo";
 import { diagnose } from "../page/actions";
-import { Button, IconButton } from "../parts/Button";
+import { Button } from "../parts/Button";
 import { Menu } from "../parts/Menu";
 import { Empty } from "../parts/Notice";
+import { SearchBox } from "../parts/SearchBox";
 import { findTool, openDialog, useWorkbench } from "../state/workbench";
 import { BrowserLine, OriginLine, PageLine, ToolLine } from "./Lines";
 import { outline, type Line } from "./outline";
@@ -81,18 +82,7 @@ export function Sidebar(): ReactNode {
   return (
     <nav className="pane sidebar" aria-label="Pages and tools" onKeyDown={onKeyDown}>
       <div className="bar">
-        <div className="search grow">
-          <Search />
-          <input
-            aria-label="Search tools"
-            placeholder="Search tools"
-            data-command="search"
-            spellCheck={false}
-            value={search}
-            onChange={(event) => setSearch(event.target.value)}
-          />
-          {search && <IconButton icon={X} label="Clear the search" onClick={() => setSearch("")} />}
-        </div>
+        <SearchBox label="Search tools" data-command="search" value={search} onChange={setSearch} />
         <Menu
           label="Add a page or a browser"
           icon={Plus}
