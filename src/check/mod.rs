@@ -1,5 +1,6 @@
 //! Runs doctor, lint, contract and suites over a project's routes, and gives one verdict.
 
+mod cases;
 mod contract;
 mod files;
 mod plan;
@@ -9,20 +10,22 @@ mod secrets;
 mod sources;
 mod watch;
 
+use std::path::Path;
 use std::time::Instant;
 
 use futures::{StreamExt, TryStreamExt};
 use parking_lot::Mutex;
 
-use self::plan::Plan;
-pub use self::plan::{case_outline, outline};
+pub use self::cases::Cases;
+use self::plan::{Plan, Routes};
+pub use self::plan::{outline, suite_outline};
 use self::sources::Sources;
 pub use self::watch::Watch;
 use crate::api::*;
 use crate::app::{App, Target};
 use crate::project::{Project, Server, ServerCommand};
 use crate::redact::SuiteSecrets;
-use crate::suite::{self, Selection};
+use crate::suite::Selection;
 
 #[derive(Clone)]
 pub struct Options {
@@ -80,16 +83,30 @@ impl Checker {
         options: &Options,
         on_event: impl FnMut(CheckEvent),
     ) -> Result<CheckReport> {
-        let (started, plan) = (Instant::now(), Plan::read(project, options)?);
-        let mut secrets = SuiteSecrets::new(&plan.cases, &options.target.url);
-        secrets.learn_texts(&project.secrets());
+        self.carry_out(Plan::read(project, options)?, on_event).await
+    }
+
+    /// Runs a suite that belongs to no project, or one case of it. It passes only if a case has run.
+    pub async fn run_suite(
+        &mut self,
+        path: &Path,
+        target: Target,
+        only: Option<&CaseId>,
+        on_event: impl FnMut(CheckEvent),
+    ) -> Result<CheckReport> {
+        let mut report = self.carry_out(Plan::of_suite(path, target, only)?, on_event).await?;
+        report.passed &= report.cases.iter().any(|it| it.case.status == CaseStatus::Passed);
+        Ok(report)
+    }
+
+    async fn carry_out(&mut self, plan: Plan<'_>, on_event: impl FnMut(CheckEvent)) -> Result<CheckReport> {
+        let (started, mut secrets) = (Instant::now(), SuiteSecrets::new(&plan.cases.list, &plan.target.url));
+        secrets.learn_texts(&plan.secrets);
         let listener = Listener { secrets: secrets.into(), on_event: on_event.into() };
 
-        let mut report = CheckReport { url: options.target.url.clone(), ..CheckReport::default() };
+        let mut report = CheckReport { url: plan.target.url.clone(), ..CheckReport::default() };
         let mut error = self.check(&plan, &listener, &mut report).await.err();
-        if let Some(app) = self.app.take() {
-            app.close().await;
-        }
+        self.close_app().await;
         // A server that has exited explains whatever else went wrong.
         if let Some(server) = &mut self.server {
             error = server.check_alive().await.err().or(error);
@@ -118,16 +135,30 @@ impl Checker {
         })
     }
 
+    /// For other work on an app than a check. It starts the project's server too, and keeps both until they are closed.
+    pub async fn open(&mut self, project: Option<&Project>, target: Target) -> Result<&App> {
+        self.app = Some(App::start(target).await?);
+        if let Some(project) = project {
+            self.serve(project).await?;
+        }
+        Ok(self.app.as_ref().expect("it has just been started"))
+    }
+
+    /// Returns once the browser is gone. The server stays.
+    pub async fn close_app(&mut self) {
+        if let Some(app) = self.app.take() {
+            app.close().await;
+        }
+    }
+
     /// Whether it has started a server and not stopped it.
     pub fn has_server(&self) -> bool {
         self.server.is_some()
     }
 
     /// Returns once the browser and the server are gone.
-    pub async fn close(self) {
-        if let Some(app) = self.app {
-            app.close().await;
-        }
+    pub async fn close(mut self) {
+        self.close_app().await;
         if let Some(server) = self.server {
             server.stop().await;
         }
@@ -140,17 +171,17 @@ impl Checker {
         report: &mut CheckReport,
     ) -> Result<()> {
         // This comes first, as it refuses a bad session file without the wait for a server.
-        let app = self.app.insert(App::start(plan.options.target.clone()).await?);
+        let app = self.app.insert(App::start(plan.target.clone()).await?);
         listener.secrets.lock().learn_texts(app.secrets());
         serve(&mut self.server, plan.server.as_ref(), listener).await?;
-        if plan.options.only.is_none() {
-            check_routes(app, plan, listener, report).await?;
+        if let Some(routes) = &plan.routes {
+            check_routes(app, routes, plan.cases.selection.workers(), listener, report).await?;
             // Each case would only fail in the same way.
             if report.routes.iter().all(|route| route.failure.is_some()) {
                 return Ok(());
             }
         }
-        run_cases(app, plan, listener, report).await?;
+        plan.cases.run(app, listener, report).await?;
         let steps = report.cases.iter().flat_map(|it| &it.case.steps).filter(|step| step.definition.is_some());
         let called: std::collections::HashSet<_> = steps.map(|step| &step.tool).collect();
         report.untested = report::tool_names(report).into_iter().filter(|it| !called.contains(it)).cloned().collect();
@@ -182,17 +213,18 @@ async fn serve(
 
 async fn check_routes(
     app: &App,
-    plan: &Plan<'_>,
+    plan: &Routes<'_>,
+    workers: usize,
     listener: &Listener<impl FnMut(CheckEvent)>,
     report: &mut CheckReport,
 ) -> Result<()> {
     let visit = async |at: usize| {
-        let (route, blank) = &plan.routes[at];
+        let (route, blank) = &plan.list[at];
         listener.tell(CheckEvent::RouteStarted { name: blank.name.clone() });
         routes::visit(app, route, blank.clone(), &plan.lint).await
     };
-    let visits: Vec<_> = (0..plan.routes.len()).map(visit).collect();
-    let mut pending = futures::stream::iter(visits).buffered(plan.selection.workers());
+    let visits: Vec<_> = (0..plan.list.len()).map(visit).collect();
+    let mut pending = futures::stream::iter(visits).buffered(workers);
     let mut visits = Vec::new();
     while let Some(visit) = pending.try_next().await? {
         listener.tell(CheckEvent::RouteEnded { route: visit.report.clone() });
@@ -204,29 +236,8 @@ async fn check_routes(
     let sources = Sources::new(plan.project, visits.iter().flat_map(|visit| &visit.tools).collect());
     report.findings = routes::findings(&visits, &plan.lint, &sources);
     if let Some(snapshot) = &plan.snapshot {
-        let (outcome, changes) = snapshot.check(&visits, plan.options.update, &sources);
+        let (outcome, changes) = snapshot.check(&visits, plan.update, &sources);
         (report.snapshot, report.changes) = (Some(outcome), changes);
     }
     Ok(())
-}
-
-async fn run_cases(
-    app: &App,
-    plan: &Plan<'_>,
-    listener: &Listener<impl FnMut(CheckEvent)>,
-    report: &mut CheckReport,
-) -> Result<()> {
-    let on_event = |mut event: SuiteEvent| {
-        listener.secrets.lock().redact_event(&mut event);
-        listener.tell(match event {
-            SuiteEvent::CaseStarted { index } => CheckEvent::CaseStarted { id: plan.ids[index].clone() },
-            SuiteEvent::StepSettled { index, step } => CheckEvent::StepSettled { id: plan.ids[index].clone(), step },
-            SuiteEvent::CaseEnded { case } => {
-                let case = plan.place(case);
-                report.cases.push(case.clone());
-                CheckEvent::CaseEnded { case: case.into() }
-            }
-        });
-    };
-    suite::run_cases(app, &plan.cases, &plan.selection, on_event).await.map(drop)
 }

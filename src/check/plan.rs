@@ -1,95 +1,73 @@
 //! All that a check needs from a project's files, read before anything is started.
 
-use std::collections::HashMap;
+use std::path::Path;
 
 use super::Options;
+use super::cases::Cases;
 use super::contract::Snapshot;
 use crate::api::*;
 use crate::app::{Route, Target};
-use crate::json;
 use crate::project::{LintConfig, Project, ServerCommand};
-use crate::suite::{self, Case, Selection};
+use crate::suite::Selection;
 
 pub struct Plan<'a> {
-    pub project: &'a Project,
-    pub options: &'a Options,
+    pub target: Target,
+    /// The values of the project's variables.
+    pub secrets: Vec<String>,
     pub server: Option<ServerCommand>,
+    /// None for a run of one case, and for a lone suite.
+    pub routes: Option<Routes<'a>>,
+    pub cases: Cases,
+}
+
+/// The routes, and what their tools are checked against.
+pub struct Routes<'a> {
+    pub project: &'a Project,
     /// Each with its report, as far as that is known.
-    pub routes: Vec<(Route, RouteReport)>,
+    pub list: Vec<(Route, RouteReport)>,
     pub lint: LintConfig,
     pub snapshot: Option<Snapshot>,
-    /// Those of all suites, so that a shard or a grep spans the files.
-    pub cases: Vec<Case>,
-    pub ids: Vec<CaseId>,
-    pub selection: Selection,
-    /// The line of each case, by suite. They are looked up once a case has failed.
-    lines: parking_lot::Mutex<HashMap<String, Vec<usize>>>,
+    /// The snapshot is to be written.
+    pub update: bool,
 }
 
 impl<'a> Plan<'a> {
-    pub fn read(project: &'a Project, options: &'a Options) -> Result<Self> {
-        let mut all = cases(project)?;
-        all.retain(|(id, _)| options.only.as_ref().is_none_or(|only| only == id));
-        if let Some(CaseId { suite, index }) = options.only.as_ref().filter(|_| all.is_empty()) {
-            return Err(Error::bad_input(format!("The project has no case {} in {suite}. Open it again.", index + 1)));
-        }
-        let (ids, cases): (_, Vec<_>) = all.into_iter().unzip();
-        let selection = if options.only.is_some() { Selection::default() } else { options.selection.clone() };
-        selection.indices(&cases)?;
-
-        let snapshot = Snapshot::read(project, options.update)?;
-        if options.update && snapshot.is_none() {
+    pub fn read(project: &'a Project, options: &Options) -> Result<Self> {
+        let (target, update) = (options.target.clone(), options.update);
+        let cases = Cases::of_project(project)?.select(options.only.as_ref(), &options.selection)?;
+        let snapshot = Snapshot::read(project, update)?;
+        if update && snapshot.is_none() {
             return Err(project.refusal("", "names no snapshot to update. Add \"snapshot\": \"tools.json\""));
         }
-        let (server, routes, lint) = (project.server()?, routes(project, &options.target)?, project.lint()?);
-        Ok(Self { project, options, server, routes, lint, snapshot, cases, ids, selection, lines: <_>::default() })
+        let (server, list, lint) = (project.server()?, routes(project, &target)?, project.lint()?);
+        let routes = options.only.is_none().then_some(Routes { project, list, lint, snapshot, update });
+        Ok(Self { target, secrets: project.secrets(), server, routes, cases })
     }
 
-    /// Adds where the case is.
-    pub fn place(&self, case: CaseReport) -> CheckCase {
-        let id = self.ids[case.index].clone();
-        let read = || {
-            json::read_text(&self.project.folder().join(&id.suite), suite::MAX_BYTES)
-                .map(|text| json::item_lines(&text))
-        };
-        let line = || {
-            self.lines
-                .lock()
-                .entry(id.suite.clone())
-                .or_insert_with(|| read().unwrap_or_default())
-                .get(id.index)
-                .copied()
-        };
-        let line = (case.status == CaseStatus::Failed).then(line).flatten();
-        CheckCase { location: line.map(|line| Location { file: id.suite.clone(), line }), id, case }
+    pub fn of_suite(path: &Path, target: Target, only: Option<&CaseId>) -> Result<Self> {
+        let cases = Cases::of_suite(path)?.select(only, &Selection::default())?;
+        Ok(Self { target, secrets: Vec::new(), server: None, routes: None, cases })
     }
 }
 
 /// Starts nothing, and needs none of the variables that signing in takes.
 pub fn outline(project: &Project) -> Result<ProjectOutline> {
-    let (url, cases) = (project.url()?, cases(project)?.into_iter());
+    let (url, cases) = (project.url()?, Cases::of_project(project)?);
     Ok(ProjectOutline {
         file: project.file.display().to_string(),
         server_command: project.server()?.map(|server| server.command),
         browser_args: project.browser_args()?,
         routes: routes(project, &Target::at(&url))?.into_iter().map(|(_, blank)| blank).collect(),
         tools: Snapshot::read(project, false)?.and_then(|snapshot| snapshot.tools).unwrap_or_default(),
-        cases: cases.map(|(id, case)| case_outline(id, case)).collect(),
+        cases: cases.outline(),
         url,
     })
 }
 
-pub fn case_outline(id: CaseId, case: Case) -> CaseOutline {
-    CaseOutline { id, name: case.name, tools: case.steps.into_iter().map(|step| step.tool).collect() }
-}
-
-fn cases(project: &Project) -> Result<Vec<(CaseId, Case)>> {
-    let mut all = Vec::new();
-    for file in project.suite_files()? {
-        let id = |index| CaseId { suite: project.relative(&file), index };
-        all.extend((0..).map(id).zip(suite::read(crate::file::short_path(&file))?));
-    }
-    Ok(all)
+/// For a suite that belongs to no project.
+pub fn suite_outline(path: &Path) -> Result<ProjectOutline> {
+    let cases = Cases::of_suite(path)?.outline();
+    Ok(ProjectOutline { file: path.display().to_string(), cases, ..ProjectOutline::default() })
 }
 
 fn routes(project: &Project, target: &Target) -> Result<Vec<(Route, RouteReport)>> {

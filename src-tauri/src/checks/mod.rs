@@ -6,4 +6,3 @@ pub mod runner;
 pub mod snapshot;
 pub mod source;
 pub mod step;
-mod suite;

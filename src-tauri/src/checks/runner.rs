@@ -9,12 +9,12 @@ use tauri::ipc::Channel;
 use tokio::sync::{Mutex, MutexGuard};
 use tokio_util::sync::CancellationToken;
 use webmcp::api::{CaseId, CheckEvent, CheckReport, Result};
+use webmcp::app::Target;
 use webmcp::check::report::{Part, parts};
 use webmcp::check::{Checker, Options};
 
 use super::commands::{Commands, read_agreed};
 use super::source::{Kind, Source};
-use super::suite;
 
 #[derive(Default)]
 pub struct Runner {
@@ -58,20 +58,22 @@ pub async fn run_tests(runner: State<'_, Runner>, job: Job, events: Channel<Chec
     let Job { source: Source { kind, path }, url, only, agreed } = job;
     let (stop, mut checker) = runner.begin().await;
     let tell = |event| drop(events.send(event));
-    let report = match kind {
-        Kind::Suite => suite::run(&path, &url, only, &stop, tell).await?,
-        Kind::Project => {
-            let project = read_agreed(&path, agreed)?;
-            let (options, had_server) = (Options { only, ..Options::of(&project)? }, checker.has_server());
-            let report = stop.run_until_cancelled(checker.run(&project, &options, tell)).await;
-            // A server that does not reload its code would give the next run the old app.
-            if !had_server {
-                take(&mut *checker).close().await;
+    let had_server = checker.has_server();
+    let run = async {
+        match kind {
+            Kind::Suite => checker.run_suite(&path, Target::at(url), only.as_ref(), tell).await,
+            Kind::Project => {
+                let project = read_agreed(&path, agreed)?;
+                checker.run(&project, &Options { only, ..Options::of(&project)? }, tell).await
             }
-            report.transpose()?
         }
     };
-    Ok(report.map(|report| Outcome { parts: parts(&report), report }))
+    let report = stop.run_until_cancelled(run).await;
+    // A server that does not reload its code would give the next run the old app.
+    if !had_server {
+        take(&mut *checker).close().await;
+    }
+    Ok(report.transpose()?.map(|report| Outcome { parts: parts(&report), report }))
 }
 
 /// For using the app by hand. The server outlasts runs, until it is stopped. False if that happened at once.

@@ -9,7 +9,6 @@ use webmcp::check::{self, Watch};
 use webmcp::project::Project;
 
 use super::commands::Commands;
-use super::suite;
 use crate::connection::Connection;
 
 #[derive(Deserialize)]
@@ -46,7 +45,7 @@ impl Source {
     fn read(&self) -> Result<(ProjectOutline, Option<Commands>)> {
         match self.kind {
             Kind::Project => Project::read(&self.path).and_then(|it| Ok((check::outline(&it)?, Commands::of(&it)?))),
-            Kind::Suite => Ok((suite::outline(&self.path)?, None)),
+            Kind::Suite => Ok((check::suite_outline(&self.path)?, None)),
         }
     }
 }
