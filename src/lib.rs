@@ -8,6 +8,7 @@ pub mod client;
 pub mod content;
 pub mod contract;
 pub mod diff;
+pub mod eval;
 mod file;
 pub mod fuzz;
 mod hidden;
