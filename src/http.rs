@@ -4,7 +4,8 @@ use reqwest::ClientBuilder;
 
 /// For any server: it checks certificates against the system's, and uses the system's proxy.
 pub fn client() -> ClientBuilder {
-    // `ring` builds faster than reqwest's default. Installing it again changes nothing.
+    // Installing it again changes nothing.
+    #[expect(deprecated, reason = "it has no post-quantum key exchange, but builds much faster than AWS-LC")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     reqwest::Client::builder()
 }
