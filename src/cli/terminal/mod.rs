@@ -6,8 +6,9 @@ mod text;
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::sync::OnceLock;
 
-use anstream::ColorChoice;
 use anstream::adapter::strip_str;
+use anstream::stream::{AsLockedWrite, RawStream};
+use anstream::{AutoStream, ColorChoice};
 use serde::Serialize;
 
 pub use self::table::Table;
@@ -31,12 +32,15 @@ impl Output {
 }
 
 pub fn print(text: Text) {
-    let (mut stdout, rendered) = (anstream::stdout(), text.render());
-    write_stdout(|| match stdout.current_choice() {
-        // anstream can strip the colours as it writes, but then makes a system call for each line.
-        ColorChoice::Never => std::io::stdout().write_all(strip_str(&rendered).to_string().as_bytes()),
-        _ => stdout.write_all(rendered.as_bytes()),
-    });
+    write_stdout(|| write_styled(anstream::stdout(), &text.render()));
+}
+
+fn write_styled(mut stream: AutoStream<impl RawStream + AsLockedWrite>, rendered: &str) -> std::io::Result<()> {
+    match stream.current_choice() {
+        // anstream can strip the colours as it writes, but then makes a system call for each piece.
+        ColorChoice::Never => stream.into_inner().write_all(strip_str(rendered).to_string().as_bytes()),
+        _ => stream.write_all(rendered.as_bytes()),
+    }
 }
 
 /// Indented on a terminal, and otherwise on one line.
@@ -94,7 +98,7 @@ pub fn progress(text: &str) {
 }
 
 fn write_stderr(rendered: &str) {
-    let _ = anstream::stderr().write_all(rendered.as_bytes());
+    let _ = write_styled(anstream::stderr(), rendered);
 }
 
 /// The terminal's columns; none for a pipe or a file, where nothing is cut or wrapped.
