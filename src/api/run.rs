@@ -25,6 +25,8 @@ pub struct Run {
     pub force: Option<bool>,
     /// The call is canceled if its tool has not started by then, time spent asking included.
     pub start_within_ms: Option<u64>,
+    /// Keeps a call by hand out of the log. An agent's is always logged.
+    pub unlogged: Option<bool>,
 }
 
 /// Never replies. Its updates are ranges of ids: first of all calls that have settled, then of each that settles.

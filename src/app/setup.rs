@@ -1,7 +1,7 @@
 //! Makes a target's set-up calls on the way to a route.
 
 use super::{App, Route, SetupCall, login};
-use crate::api::{Error, ErrorCode, Forget, Page, PlanForget, ReadSession, Result, Session, Settle};
+use crate::api::{Error, ErrorCode, Page, ReadSession, Result, Session, Settle};
 use crate::{redact, suite};
 
 impl App {
@@ -43,12 +43,7 @@ impl App {
     }
 
     async fn make(&self, call: &SetupCall, at: usize, page: &Page) -> Result<()> {
-        let report = suite::call(&self.client, &page.id, &call.tool, call.arguments.clone()).await;
-        // It tends to hold a password, and the user's own log lasts.
-        if let Some(made) = report.call.filter(|_| self.scratch.is_none()) {
-            let plan = self.client.send(PlanForget { filter: format!("id:{}", made.id) }).await?;
-            self.client.send(Forget { plan: plan.id }).await?;
-        }
+        let report = suite::set_up(&self.client, &page.id, &call.tool, call.arguments.clone()).await;
         let Some(failure) = report.failure else { return Ok(()) };
         let advice = match report.definition {
             Some(_) => "Check its arguments in the project's \"setup\".",

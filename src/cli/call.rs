@@ -58,7 +58,7 @@ impl CallArgs {
             timeout_ms: self.manner.timeout,
             skip_validation: Some(self.manner.no_validate),
             force: Some(self.manner.force),
-            start_within_ms: None,
+            ..Run::default()
         };
         let call = settle(&connect().await?, self.as_agent, run).await?;
         report(out, &call);

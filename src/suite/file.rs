@@ -45,6 +45,7 @@ pub struct Step {
     pub strict: bool,
     /// The texts and references that make up an address to load first; none to stay.
     pub url: Vec<Value>,
+    pub unlogged: bool,
 }
 
 pub fn read(path: &Path) -> Result<Vec<Case>> {
@@ -143,7 +144,7 @@ fn step(call: &Value, names: &mut HashSet<String>) -> Result<Step, String> {
     let (result, error) = (call.get("result").cloned(), call.get("error").cloned());
     let strict = call.get("strict").map_or(Some(false), Value::as_bool);
     let strict = strict.ok_or_else(|| placed("strict must be true or false".into()))?;
-    Ok(Step { tool: tool.into(), arguments, result, error, save_as, strict, url })
+    Ok(Step { tool: tool.into(), arguments, result, error, save_as, strict, url, unlogged: false })
 }
 
 fn address(call: &Value, names: &HashSet<String>) -> Result<Vec<Value>, String> {

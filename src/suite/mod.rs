@@ -26,7 +26,7 @@ pub use self::file::{Case, MAX_BYTES, Step, parse, read};
 pub use self::junit::{failure_details, junit, junit_case};
 pub(crate) use self::saved::{has_dollar_key, has_reference};
 pub use self::selection::Selection;
-pub use self::step::call;
+pub use self::step::set_up;
 pub use self::verdict::{of_call as judge, refusal};
 use crate::api::{Result, SuiteEvent, SuiteReport};
 use crate::app::{App, Route};

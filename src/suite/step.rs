@@ -14,9 +14,11 @@ use crate::text::clip;
 /// How long a tool may take to appear, and a form without autosubmit to be submitted by its page.
 const TOOL_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Waits for a tool, calls it with exactly this input, and expects it to succeed.
-pub async fn call(client: &Client, page: &str, tool: &str, input: Value) -> StepReport {
-    let step = Step { tool: tool.into(), arguments: serde_json::json!({ "$eq": input }), ..Step::default() };
+/// Waits for a tool, calls it with exactly this input, and expects it to succeed. The call tends to hold a password, so
+/// it is not logged.
+pub async fn set_up(client: &Client, page: &str, tool: &str, input: Value) -> StepReport {
+    let arguments = serde_json::json!({ "$eq": input });
+    let step = Step { tool: tool.into(), arguments, unlogged: true, ..Step::default() };
     let report = run(client, page, &step, &Saved::default()).await;
     StepReport { input, ..report }
 }
@@ -29,7 +31,7 @@ pub async fn run(client: &Client, page: &str, step: &Step, saved: &Saved) -> Ste
         definition = Some(tool.definition.clone());
         let input = arguments::concrete(&step.arguments, "", &Shape::of(&tool.definition.input_schema));
         let input = input.map_err(|matcher| Error::failed(format!("No value was found that satisfies {matcher}.")))?;
-        let call = make(client, &tool, input).await?;
+        let call = make(client, &tool, input, step.unlogged).await?;
         let breach = if step.strict { crate::fuzz::breach(client, &call).await? } else { None };
         let report = verdict::of_call(call, &step);
         Ok(StepReport { failure: report.failure.or(breach), ..report })
@@ -41,7 +43,12 @@ pub fn unmade(Step { tool, arguments, .. }: &Step, error: Error) -> StepReport {
     StepReport { tool: tool.clone(), input: arguments.clone(), failure: Some(error.message), ..StepReport::default() }
 }
 
-async fn make(client: &Client, Tool { definition, page, frame, .. }: &Tool, input: Value) -> Result<Call> {
+async fn make(
+    client: &Client,
+    Tool { definition, page, frame, .. }: &Tool,
+    input: Value,
+    unlogged: bool,
+) -> Result<Call> {
     let needs_person = definition.waits_for_person();
     let call = client.send(Run {
         tool: definition.name.clone(),
@@ -50,6 +57,7 @@ async fn make(client: &Client, Tool { definition, page, frame, .. }: &Tool, inpu
         timeout_ms: needs_person.then_some(TOOL_TIMEOUT.as_millis() as u64),
         // As for an agent's call in the browser, the tool decides what it accepts.
         skip_validation: Some(true),
+        unlogged: Some(unlogged),
         ..Run::default()
     });
     let call = tokio::select! {

@@ -38,10 +38,16 @@ struct Inner {
     model: Model,
     parts: Parts,
     checker: Checker,
-    /// For each call of ours, the channel to its [`OwnCall`].
-    callers: HashMap<CallId, watch::Sender<Option<Arc<Call>>>>,
+    callers: HashMap<CallId, Caller>,
     subscribers: Subscribers,
     timer_set_for: Option<Instant>,
+}
+
+/// Where the states of a call of ours go.
+struct Caller {
+    /// The channel to its [`OwnCall`].
+    states: watch::Sender<Option<Arc<Call>>>,
+    unlogged: bool,
 }
 
 /// A call of ours, as its caller holds it. Dropping it cancels the call.
@@ -98,7 +104,7 @@ impl Calls {
         let mut inner = self.inner.lock();
         let call = describe(inner.parts.new_call());
         let id = call.id;
-        inner.callers.insert(id, sender);
+        inner.callers.insert(id, Caller { states: sender, unlogged: options.unlogged });
         drop(inner);
         self.apply(Input::Start { call, at: Location { browser: browser.id.as_str().into(), place }, tool, options });
         OwnCall { calls: self, id, states }
@@ -195,13 +201,17 @@ impl Calls {
     fn perform(&'static self, inner: &mut Inner, effect: Effect) -> Option<Input> {
         match effect {
             Effect::Record(call) => {
-                inner.callers.get(&call.id).inspect(|caller| _ = caller.send_replace(Some(call.clone())));
+                let caller = inner.callers.get(&call.id);
+                caller.inspect(|caller| _ = caller.states.send_replace(Some(call.clone())));
+                let unlogged = caller.is_some_and(|caller| caller.unlogged);
                 if call.status.is_settled() {
                     tracing::debug!(id = call.id, status = ?call.status, "settled");
                     inner.callers.remove(&call.id);
                     inner.subscribers.publish(call.id);
                 }
-                self.store.record(call);
+                if !unlogged {
+                    self.store.record(call);
+                }
             }
             Effect::Amend(id, news) => _ = self.amendments.send((id, news)),
             Effect::AsksChanged => self.revisions.send_modify(|revisions| revisions.asks += 1),

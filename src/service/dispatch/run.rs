@@ -30,6 +30,7 @@ impl Service {
             start_by: op.start_within_ms.and_then(|limit| Instant::now().checked_add(Duration::from_millis(limit))),
             skip_validation: op.skip_validation == Some(true),
             force: op.force == Some(true),
+            unlogged: op.unlogged == Some(true) && !from.is_agent(),
         };
         let Target { browser, place, compiled } = self.catalog.find_tool(&op.tool, &op.scope, from.is_agent()).await?;
         let describe = |call| Call { tool: op.tool, caller: from.caller.clone(), input: op.input, replay_of, ..call };
@@ -71,7 +72,7 @@ impl Service {
             timeout_ms: op.timeout_ms,
             skip_validation: op.skip_validation,
             force: op.force,
-            start_within_ms: None,
+            ..Run::default()
         };
         self.run(from, run, Some(original.id)).await
     }

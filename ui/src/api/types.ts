@@ -440,6 +440,23 @@ export type Demo = { headless?: boolean | null, };
 export type DenyAll = Record<symbol, never>;
 
 /**
+ * Where a model's requests go, and with which key.
+ */
+export type Destination = { address: string, 
+/**
+ * The address is on this machine.
+ */
+local: boolean, 
+/**
+ * The address is on another machine, and is not `https`.
+ */
+unencrypted: boolean, key: KeySource | null, 
+/**
+ * Why no request can be made, such as a missing key.
+ */
+problem: string | null, };
+
+/**
  * Lets go of one browser, or of all, and lists them. Only a browser that we launched is closed.
  */
 export type Detach = { browser?: string | null, };
@@ -651,6 +668,8 @@ schemaFault: string | null, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
+export type KeySource = { "kind": "variable", name: string, } | { "kind": "store" };
+
 /**
  * Lints the open pages' tools, and their traffic in the log.
  */
@@ -659,6 +678,15 @@ export type Lint = { scope: Scope,
  * What to switch off: `rule`, or `rule:tool` for one tool.
  */
 skip: Array<string>, };
+
+/**
+ * A model server that is running on this machine.
+ */
+export type LocalServer = { 
+/**
+ * Ollama or llama.cpp.
+ */
+name: string, address: string, models: Array<ModelChoice>, };
 
 export type Location = { 
 /**
@@ -701,6 +729,17 @@ field: boolean,
  * A link or button that says "Sign in".
  */
 button: boolean, };
+
+export type Message = { "role": "user", text: string, } | { "role": "assistant", text: string, calls: Array<ToolCall>, thoughts: Array<Thought>, } | { "role": "tool", callId: string, name: string, text: string, };
+
+/**
+ * A model and its server. It holds no key, and prints as `PROVIDER:NAME`.
+ */
+export type ModelChoice = { provider: Provider, name: string, 
+/**
+ * None for the provider's own server.
+ */
+baseUrl: string | null, };
 
 /**
  * A sentence about a call.
@@ -842,7 +881,21 @@ routes: Array<RouteReport>,
  */
 tools: Array<Definition>, cases: Array<CaseOutline>, };
 
+/**
+ * One request to a model.
+ */
+export type Prompt = { 
+/**
+ * Not sent if it is empty.
+ */
+system: string, messages: Array<Message>, tools: Array<ToolSpec>, };
+
 export type Property = { name: string, place: number, required: boolean, };
+
+/**
+ * A protocol, and by default its maker's server.
+ */
+export type Provider = "openai" | "anthropic" | "gemini" | "ollama";
 
 /**
  * Releases the browsers that only this window opened or attached, unless an agent is connected.
@@ -961,7 +1014,11 @@ force?: boolean | null,
 /**
  * The call is canceled if its tool has not started by then, time spent asking included.
  */
-startWithinMs?: number | null, };
+startWithinMs?: number | null, 
+/**
+ * Keeps a call by hand out of the log. An agent's is always logged.
+ */
+unlogged?: boolean | null, };
 
 export type SameSite = "Strict" | "Lax" | "None";
 
@@ -1157,6 +1214,11 @@ export type SyntaxError = { message: string,
 line: number, column: number, };
 
 /**
+ * Reasoning that a provider wants back with its reply. No other provider is sent it.
+ */
+export type Thought = { "kind": "signed", text: string, signature: string, } | { "kind": "encrypted", data: string, } | { "kind": "plain", text: string, };
+
+/**
  * A definition, registered in a document that is open now.
  */
 export type Tool = { origin: string, 
@@ -1210,9 +1272,35 @@ annotations: { [key in string]: JsonValue }, kind: ToolKind,
  */
 secretFields?: Array<string>, };
 
+/**
+ * A call that a model asks for.
+ */
+export type ToolCall = { 
+/**
+ * Unique in its conversation.
+ */
+id: string, name: string, 
+/**
+ * An object, which is empty if `malformed` is set.
+ */
+arguments: JsonValue, 
+/**
+ * What the model wrote as the arguments, if that is no JSON object.
+ */
+malformed?: string, 
+/**
+ * Gemini's thought signature, which it wants back with the call.
+ */
+signature?: string, };
+
 export type ToolChange = { at: string, tool: string, change: Change, };
 
 export type ToolKind = "script" | "form";
+
+/**
+ * A tool as a model is offered it.
+ */
+export type ToolSpec = { name: string, description: string, inputSchema: JsonValue, };
 
 export type ToolStats = { origin: string, tool: string, calls: number, errors: number, medianMs: number | null, p95Ms: number | null, 
 /**

@@ -103,6 +103,7 @@ pub struct Options {
     pub start_by: Option<Instant>,
     pub skip_validation: bool,
     pub force: bool,
+    pub unlogged: bool,
 }
 
 /// The facts that the model looks up.
