@@ -48,6 +48,11 @@ impl Home {
         self.0.join("rules.json")
     }
 
+    /// The addresses that have a key in the system's key store, a line each.
+    pub fn key_addresses(&self) -> PathBuf {
+        self.0.join("key-addresses")
+    }
+
     pub fn profile(&self) -> PathBuf {
         self.0.join("profile")
     }

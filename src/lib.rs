@@ -18,6 +18,7 @@ pub mod json;
 pub mod link;
 pub mod lint;
 pub mod mcp;
+pub mod model;
 pub mod notes;
 pub mod origin;
 pub mod project;

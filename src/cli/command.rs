@@ -7,8 +7,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::terminal::{self, BOLD, CYAN, DIM, Output};
 use super::{
-    Exit, approve, browser, call, check, contract, dialog, doctor, fuzz, init, lint, log, mcp, report, rule, session,
-    status, suite, tools,
+    Exit, approve, browser, call, check, contract, dialog, doctor, fuzz, init, key, lint, log, mcp, report, rule,
+    session, status, suite, tools,
 };
 use crate::api::Result;
 
@@ -83,6 +83,7 @@ pub enum Command {
     Lint(lint::LintArgs),
     Fuzz(fuzz::FuzzArgs),
     Test(suite::TestArgs),
+    Key(key::KeyArgs),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(webmcp completions bash)")]
     Completions {
@@ -121,6 +122,7 @@ impl Command {
             Self::Lint(args) => args.run(out).await,
             Self::Fuzz(args) => args.run(out).await,
             Self::Test(args) => args.run(out).await,
+            Self::Key(args) => args.run(out),
             Self::Completions { shell } => Ok(completions(shell, out)),
         }
     }

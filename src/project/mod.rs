@@ -20,7 +20,7 @@ pub use self::config::LintConfig;
 use self::config::{Config, RouteConfig};
 pub use self::init::{Created, init};
 pub use self::server::{Server, ServerCommand};
-use crate::api::{CheckInput, Error, Location, Result};
+use crate::api::{CheckInput, Error, Location, ModelChoice, Result};
 use crate::app::{BasicAuth, Route, SetupCall, Target};
 use crate::file::short_path;
 use crate::suite::Selection;
@@ -191,8 +191,9 @@ impl Project {
         Ok(lint)
     }
 
-    pub fn model(&self) -> Result<Option<String>> {
-        Ok(self.config(&["model"])?.model)
+    pub fn model(&self) -> Result<Option<ModelChoice>> {
+        let model = self.config(&["model"])?.model.map(|model| model.parse()).transpose();
+        model.map_err(|error| self.error_at("/model", error))
     }
 
     pub fn selection(&self) -> Result<Selection> {

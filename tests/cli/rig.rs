@@ -97,6 +97,7 @@ pub fn on_terminal(inspector: &Inspector, args: &[&str]) -> Command {
     let line = shlex::try_join([env!("CARGO_BIN_EXE_webmcp")].iter().chain(args).copied()).unwrap();
     let mut command = Command::new("script");
     command.args(["--quiet", "--return", "--command", &format!("stty cols 100 rows 40; {line}"), "/dev/null"]);
+    crate::support::model::without_models(&mut command);
     command.env("WEBMCP_HOME", inspector.home()).env("TERM", "xterm").env_remove("NO_COLOR");
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command

@@ -45,6 +45,7 @@ impl Reader {
         shell.env("PATH", format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap()));
         shell.current_dir(self.inspector.folder()).env("WEBMCP_HOME", self.inspector.home());
         shell.env("npm_config_update_notifier", "false");
+        crate::support::model::without_models(&mut shell);
         shell.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         shell.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let Outcome { code, stdout, stderr } = Outcome::of(shell.spawn().unwrap());

@@ -34,6 +34,7 @@ impl Inspector {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_webmcp"));
         command.args(args).current_dir(self.folder()).env("WEBMCP_HOME", self.home());
+        super::model::without_models(&mut command);
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

@@ -7,6 +7,7 @@ mod chromium;
 mod crypto;
 mod inspector;
 mod mcp;
+pub mod model;
 mod person;
 mod ports;
 mod site;

@@ -65,6 +65,7 @@ impl Desktop {
         command.current_dir(self.inspector.folder()).env("WEBMCP_HOME", self.inspector.home());
         command.env("DISPLAY", &self.display).env("DBUS_SESSION_BUS_ADDRESS", &self.bus).env_remove("WAYLAND_DISPLAY");
         command.env("LC_ALL", "C.UTF-8").env_remove("LANGUAGE");
+        crate::support::model::without_models(&mut command);
         // The user's own browsers, settings and recent files are left alone.
         command.env("XDG_CONFIG_HOME", self.file("config"));
         command.env("XDG_DATA_HOME", self.file("data")).env("GSETTINGS_BACKEND", "memory").env("NO_AT_BRIDGE", "1");

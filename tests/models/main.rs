@@ -1,0 +1,6 @@
+//! All that has a model in the loop, against a scripted server for each provider's wire format.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod providers;
