@@ -1,7 +1,9 @@
 //! The core of WebMCP Inspector. Front ends use [`client`] to send the operations in [`api`] to the service.
 
+pub mod agent;
 pub mod api;
 pub mod app;
+pub mod chat;
 pub mod check;
 pub mod cli;
 pub mod client;

@@ -32,15 +32,19 @@ impl Call {
         if let Some(bytes) = cut(&mut self.input, MAX_INPUT_BYTES) {
             self.input_cut.get_or_insert(bytes);
         }
-        if let Some(bytes) = cut(&mut self.output, MAX_OUTPUT_BYTES) {
-            self.cut.get_or_insert(Cut { reason: CutReason::Size, bytes });
-        }
+        self.cut_output(MAX_OUTPUT_BYTES);
         if let Some(original) = self.decision.as_mut().and_then(|decision| decision.original_input.as_mut()) {
             cut(original, MAX_INPUT_BYTES);
         }
         self.url.truncate(self.url.floor_char_boundary(MAX_URL_BYTES));
         for text in self.error.iter_mut().flat_map(|error| [Some(&mut error.message), error.stack.as_mut()]).flatten() {
             text.truncate(text.floor_char_boundary(MAX_ERROR_BYTES));
+        }
+    }
+
+    pub fn cut_output(&mut self, limit: usize) {
+        if let Some(bytes) = cut(&mut self.output, limit) {
+            self.cut.get_or_insert(Cut { reason: CutReason::Size, bytes });
         }
     }
 }

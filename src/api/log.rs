@@ -84,6 +84,8 @@ pub struct PlanForget {
 pub struct ForgetPlan {
     pub id: String,
     pub calls: u64,
+    /// The conversations that hold one of the calls. They go too, as a model may have repeated the result anywhere.
+    pub conversations: u64,
     /// Every term of the filter is negated, so it matches nearly the whole log.
     pub only_excludes: bool,
 }

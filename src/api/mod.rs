@@ -1,8 +1,10 @@
 //! The contract between the service and its front ends, and the source of the window's TypeScript types.
 
 mod access;
+mod agent;
 mod browser;
 mod call;
+mod chat;
 mod check;
 mod content;
 mod contract;
@@ -27,8 +29,10 @@ pub mod wire;
 mod write;
 
 pub use access::*;
+pub use agent::*;
 pub use browser::*;
 pub use call::*;
+pub use chat::*;
 pub use check::*;
 pub use content::*;
 pub use contract::*;

@@ -112,4 +112,10 @@ operations! {
     SaveInput -> (),
     Export -> Exported,
     Import -> Imported,
+
+    Conversations -> Vec<ConversationSummary>,
+    GetConversation -> Conversation,
+    SaveConversation -> (),
+    DeleteConversation -> (),
+    ExportConversation -> Exported,
 }

@@ -26,6 +26,8 @@ fn the_windows_types_are_current() {
     declarations.visit::<super::Request>();
     declarations.visit::<super::Replies>();
     declarations.visit::<super::Error>();
+    declarations.visit::<super::AgentEvent>();
+    declarations.visit::<super::Overrides>();
     declarations.visit::<super::SuiteReport>();
     declarations.visit::<super::SuiteEvent>();
     declarations.visit::<super::ProjectOutline>();

@@ -34,8 +34,8 @@ pub struct ApproveArgs {}
 impl ApproveArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
         let mut client = Client::connect(&Home::from_env()?, ClientKind::Approver).await?;
-        let mut session =
-            Prompt { out, typed: std::io::stdin().is_terminal(), lines: lines(), shown: None, missed_one: false };
+        let (typed, lines) = (std::io::stdin().is_terminal(), &mut lines());
+        let mut session = Prompt { out, typed, lines, show: print, shown: None, missed_one: false };
         hint("Waiting for asks. Ctrl-C ends.");
         loop {
             match session.serve(&client).await {
@@ -49,17 +49,24 @@ impl ApproveArgs {
     }
 }
 
-struct Prompt {
+/// Lets a person answer asks while another command waits. Its client must be an approver.
+pub async fn answer_asks(client: &Client, lines: &mut mpsc::Receiver<String>) -> Result<()> {
+    let out = Output { json: false };
+    Prompt { out, typed: true, lines, show: say, shown: None, missed_one: false }.serve(client).await
+}
+
+struct Prompt<'a> {
     out: Output,
     /// A person types the lines. From a pipe they may come ahead of their asks.
     typed: bool,
-    lines: mpsc::Receiver<String>,
+    lines: &'a mut mpsc::Receiver<String>,
+    show: fn(Text),
     shown: Option<CallId>,
     /// An ask went away unanswered, so the next line may have been meant for it.
     missed_one: bool,
 }
 
-impl Prompt {
+impl Prompt<'_> {
     /// Shows asks and sends the answers, until the input ends.
     async fn serve(&mut self, client: &Client) -> Result<()> {
         let (mut seen, mut early) = (None::<Revisions>, None);
@@ -101,7 +108,7 @@ impl Prompt {
         // Lines that were typed before the ask appeared cannot be answers to it.
         while self.typed && self.lines.try_recv().is_ok() {}
         self.shown = Some(ask.id);
-        description.map_or_else(|| print_json_line(ask), print);
+        description.map_or_else(|| print_json_line(ask), self.show);
         if self.typed {
             say(Text::new().line().lines(DIM, ANSWERS).indent(2));
         }
@@ -210,7 +217,7 @@ async fn also_released(client: &Client, id: CallId) -> Text {
 }
 
 /// Standard input's lines, without the blank ones.
-fn lines() -> mpsc::Receiver<String> {
+pub fn lines() -> mpsc::Receiver<String> {
     let (sender, lines) = mpsc::channel(64);
     std::thread::spawn(move || {
         let mut lines = std::io::stdin().lines().map_while(Result::ok).filter(|line| !line.trim().is_empty());

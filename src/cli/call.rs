@@ -161,7 +161,7 @@ async fn settle(
     }
 }
 
-fn explain_wait(call: &Call) -> Option<&'static str> {
+pub fn explain_wait(call: &Call) -> Option<&'static str> {
     match call.status {
         CallStatus::Asking => Some("Waiting for the user to allow this call, in the window or in `webmcp approve`."),
         _ if call.awaits_person => Some("The form is filled in, and waits for a person to submit it. Ctrl-C cancels."),

@@ -7,7 +7,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::terminal::{self, BOLD, CYAN, DIM, Output};
 use super::{
-    Exit, approve, browser, call, check, contract, dialog, doctor, fuzz, init, key, lint, log, mcp, report, rule,
+    Exit, approve, browser, call, chat, check, contract, dialog, doctor, fuzz, init, key, lint, log, mcp, report, rule,
     session, status, suite, tools,
 };
 use crate::api::Result;
@@ -73,6 +73,7 @@ pub enum Command {
     Rule(rule::RuleArgs),
     Approve(approve::ApproveArgs),
     Mcp(mcp::McpArgs),
+    Chat(chat::ChatArgs),
     Doctor(doctor::DoctorArgs),
     Export(report::ExportArgs),
     Import(report::ImportArgs),
@@ -112,6 +113,7 @@ impl Command {
             Self::Rule(args) => args.run(out).await,
             Self::Approve(args) => args.run(out).await,
             Self::Mcp(args) => args.run().await,
+            Self::Chat(args) => args.run(out).await,
             Self::Doctor(args) => args.run(out).await,
             Self::Export(args) => args.run(out).await,
             Self::Import(args) => args.run(out).await,

@@ -122,7 +122,7 @@ impl ShowArgs {
     }
 }
 
-/// Delete calls from the log
+/// Delete calls from the log, and the conversations that hold them
 #[derive(Args)]
 #[command(after_help = "Examples:\n  webmcp forget origin:localhost:3000\n  webmcp forget --all --yes")]
 pub struct ForgetArgs {
@@ -145,21 +145,29 @@ impl ForgetArgs {
         let client = connect().await?;
         let plan = client.send(PlanForget { filter: filter.clone() }).await?;
         let (calls, on_terminal) = (count(plan.calls, "call"), std::io::stdin().is_terminal());
+        let held_by = match plan.conversations {
+            0 => String::new(),
+            holding => format!(" and {}", count(holding, "conversation")),
+        };
         // A mistyped option, such as `-help`, reads as a negated word.
         if plan.only_excludes && !self.yes {
             let notice = format!("The filter `{filter}` only excludes, so it matches every other call");
             if !on_terminal {
                 return Err(Error::bad_input(format!(
-                    "{notice}. Nothing was deleted. Add --yes to delete {calls}, or see `webmcp forget --help`."
+                    "{notice}. Nothing was deleted. Add --yes to delete {calls}{held_by}, or see `webmcp forget --help`."
                 )));
             }
             warn(format!("{notice}."));
         }
-        if !self.yes && on_terminal && plan.calls > 0 && !confirm(&format!("Delete {calls} for good?"))? {
+        if !self.yes && on_terminal && plan.calls > 0 && !confirm(&format!("Delete {calls}{held_by} for good?"))? {
             return Err(Error::failed("Nothing was deleted."));
         }
         let deleted = client.send(Forget { plan: plan.id }).await?;
-        out.show(&json!({ "deleted": deleted }), |_| view::done(format!("Deleted {}", count(deleted, "call"))));
+        let mut record = json!({ "deleted": deleted });
+        if plan.conversations > 0 {
+            record["conversations"] = plan.conversations.into();
+        }
+        out.show(&record, |_| view::done(format!("Deleted {}{held_by}", count(deleted, "call"))));
         Ok(Exit::Done)
     }
 }

@@ -4,6 +4,7 @@ mod answer;
 mod approve;
 mod browser;
 mod call;
+mod chat;
 mod check;
 mod command;
 mod connect;

@@ -4,15 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 
 use rmcp::model::{self, ToolAnnotations};
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
+use crate::agent::names;
 use crate::api::{Policy, Tool};
 use crate::lint;
 
 const PREFIX: &str = "page_";
 /// Clients allow 64 characters, their own prefix included, such as `mcp__webmcp__`.
 const LONGEST_NAME: usize = 48;
-const TAG_LENGTH: usize = 10;
 /// Past this many remembered names, a new tool gets a name with a hash, which need not be remembered.
 const MOST_OWNERS: usize = 10_000;
 
@@ -67,10 +66,8 @@ impl DirectTools {
     }
 
     fn name(&mut self, target: &Target) -> String {
-        let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || letter == '-';
-        let mut name = format!("{PREFIX}{}", target.tool.replace(|letter| !is_allowed(letter), "_"));
-        let is_tag = |end: &str| end.len() == TAG_LENGTH && end.bytes().all(|digit| digit.is_ascii_hexdigit());
-        if name.len() <= LONGEST_NAME && !name.rsplit('_').next().is_some_and(is_tag) {
+        let name = format!("{PREFIX}{}", names::portable(&target.tool));
+        if name.len() <= LONGEST_NAME && !names::seems_tagged(&name) {
             if self.owners.len() < MOST_OWNERS {
                 self.owners.entry(name.clone()).or_insert_with(|| target.clone());
             }
@@ -78,8 +75,7 @@ impl DirectTools {
                 return name;
             }
         }
-        name.truncate(LONGEST_NAME - TAG_LENGTH - 1);
-        format!("{name}_{:.TAG_LENGTH$x}", Sha256::digest(format!("{} {}", target.origin, target.tool)))
+        names::tagged(&name, &format!("{} {}", target.origin, target.tool), LONGEST_NAME)
     }
 }
 

@@ -8,7 +8,7 @@ pub mod local;
 mod ollama;
 mod reply;
 mod request;
-mod schema;
+pub(crate) mod schema;
 mod server;
 mod store;
 

@@ -75,6 +75,11 @@ impl<W: Write> Report<W> {
         Self { format: Box::new(evals::Evals::new(options)), ..self }
     }
 
+    /// Makes it a suite of one case, which a model can run on a tools file too. It must have no call yet.
+    pub fn into_case(self) -> Self {
+        Self { format: Box::new(evals::Evals::one_case()), ..self }
+    }
+
     pub fn add(&mut self, mut call: Call) -> io::Result<()> {
         if !self.format.takes(&call) {
             return Ok(());

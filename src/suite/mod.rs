@@ -26,8 +26,8 @@ pub use self::file::{Case, MAX_BYTES, Step, parse, read};
 pub use self::junit::{failure_details, junit, junit_case};
 pub(crate) use self::saved::{has_dollar_key, has_reference};
 pub use self::selection::Selection;
-pub use self::step::set_up;
-pub use self::verdict::{of_call as judge, refusal};
+pub use self::step::{make as make_call, set_up};
+pub use self::verdict::{PENDING_FORM, of_call as judge, refusal};
 use crate::api::{Result, SuiteEvent, SuiteReport};
 use crate::app::{App, Route};
 

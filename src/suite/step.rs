@@ -31,7 +31,7 @@ pub async fn run(client: &Client, page: &str, step: &Step, saved: &Saved) -> Ste
         definition = Some(tool.definition.clone());
         let input = arguments::concrete(&step.arguments, "", &Shape::of(&tool.definition.input_schema));
         let input = input.map_err(|matcher| Error::failed(format!("No value was found that satisfies {matcher}.")))?;
-        let call = make(client, &tool, input, step.unlogged).await?;
+        let call = make(client, &tool, input, TOOL_TIMEOUT, step.unlogged).await?;
         let breach = if step.strict { crate::fuzz::breach(client, &call).await? } else { None };
         let report = verdict::of_call(call, &step);
         Ok(StepReport { failure: report.failure.or(breach), ..report })
@@ -43,10 +43,12 @@ pub fn unmade(Step { tool, arguments, .. }: &Step, error: Error) -> StepReport {
     StepReport { tool: tool.clone(), input: arguments.clone(), failure: Some(error.message), ..StepReport::default() }
 }
 
-async fn make(
+/// Makes a call with nobody there. A form without autosubmit has `form_timeout` to be submitted by its page.
+pub async fn make(
     client: &Client,
     Tool { definition, page, frame, .. }: &Tool,
     input: Value,
+    form_timeout: Duration,
     unlogged: bool,
 ) -> Result<Call> {
     let needs_person = definition.waits_for_person();
@@ -54,7 +56,7 @@ async fn make(
         tool: definition.name.clone(),
         scope: Scope { page: Some(page.into()), frame: Some(frame.clone()), ..Scope::default() },
         input,
-        timeout_ms: needs_person.then_some(TOOL_TIMEOUT.as_millis() as u64),
+        timeout_ms: needs_person.then_some(form_timeout.as_millis() as u64),
         // As for an agent's call in the browser, the tool decides what it accepts.
         skip_validation: Some(true),
         unlogged: Some(unlogged),

@@ -10,6 +10,7 @@ mod mcp;
 pub mod model;
 mod person;
 mod ports;
+mod running;
 mod site;
 mod stage;
 
@@ -21,6 +22,7 @@ pub use inspector::{Inspector, Outcome};
 pub use mcp::{McpClient, Pending};
 pub use person::Person;
 pub use ports::{free_port, listens};
+pub use running::{Running, on_terminal};
 pub use site::Site;
 pub use stage::{Stage, execute_in_page, library, register, tool_script};
 

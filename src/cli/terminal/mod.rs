@@ -1,5 +1,6 @@
 //! All that the CLI prints passes through here, so that text from a page cannot send escape codes to the terminal.
 
+mod stream;
 mod table;
 mod text;
 
@@ -11,6 +12,7 @@ use anstream::stream::{AsLockedWrite, RawStream};
 use anstream::{AutoStream, ColorChoice};
 use serde::Serialize;
 
+pub use self::stream::Stream;
 pub use self::table::Table;
 pub use self::text::*;
 use crate::api::{Error, Result};

@@ -12,11 +12,14 @@ use super::ids::{Ids, Mention, Source};
 use super::notes::Notes;
 use super::plan::Plan;
 use super::recorded::Recorded;
+use crate::json;
 use crate::redact::REDACTED;
 use crate::schema::pointer;
+use crate::suite::has_dollar_key;
 use crate::text::{clip, words};
 
 const MAX_VARIABLES: usize = 1000;
+const MAX_MOCK_BYTES: usize = 8 << 10;
 
 /// What lasts from one batch of calls to the next.
 #[derive(Default)]
@@ -24,6 +27,8 @@ pub struct Writer {
     /// The address of the first call, which the others are relative to.
     base: Option<Url>,
     count: usize,
+    /// All calls are one model's work, and each gets a `mockOutput`.
+    pub is_one_case: bool,
     /// The name of each secret's variable.
     variables: IndexMap<String, String>,
 }
@@ -54,7 +59,8 @@ impl Writer {
         let plan = Plan::new(calls, ids);
         let added = ids.sources.iter().filter(|source| source.is_generated && calls[source.maker].changed_server);
         let growing = &added.map(|source| source.kind().to_owned()).collect();
-        for (number, own) in plan.cases.iter().enumerate() {
+        for (number, own) in plan.cases.iter().enumerate().take(if self.is_one_case { 1 } else { usize::MAX }) {
+            let own = if self.is_one_case { &Vec::from_iter(0..calls.len()) } else { own };
             self.count += 1;
             let tools: IndexSet<_> = own.iter().map(|index| calls[*index].tool.as_str()).collect();
             let tools = clip(&Vec::from_iter(tools).join(", "), 100).into_owned();
@@ -63,7 +69,7 @@ impl Writer {
                 Some(name) => format!("{name}: {tools}"),
                 None => format!("{tools} (call {})", calls[own[0]].id),
             };
-            let steps = plan.steps(number);
+            let steps = if self.is_one_case { own.clone() } else { plan.steps(number) };
             if steps.len() > own.len() {
                 let repeated =
                     steps.iter().filter(|index| !own.contains(index)).map(|index| calls[*index].tool.as_str());
@@ -120,6 +126,9 @@ impl Case<'_> {
         let earlier =
             |mention: &Mention| self.reference(mention).filter(|_| self.ids.sources[mention.source].call != index);
         let result = Expected::new(self.calls, index, self.ids, self.growing, earlier).result();
+        let mock = Some(&call.result.value).filter(|value| {
+            self.writer.is_one_case && !value.is_null() && json::size(value) <= MAX_MOCK_BYTES && !has_dollar_key(value)
+        });
         let members = [
             ("url", moves.then(|| self.url(index)).flatten()),
             ("functionName", Some(call.tool.as_str().into())),
@@ -127,6 +136,7 @@ impl Case<'_> {
             ("result", result),
             ("error", call.error.as_deref().map(expected::error)),
             ("saveAs", self.saved_as.get(&index).map(|name| name.as_str().into())),
+            ("mockOutput", mock.cloned()),
         ];
         members.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
     }

@@ -41,6 +41,12 @@ impl Evals {
         Self { options, ..Self::default() }
     }
 
+    pub fn one_case() -> Self {
+        let mut evals = Self::default();
+        evals.cases.is_one_case = true;
+        evals
+    }
+
     fn reason_to_leave_out(&self, call: &Call) -> Option<&'static str> {
         let keeps_errors = self.options.errors == Some(true);
         Some(match call.status {

@@ -1,6 +1,7 @@
 //! Takes each request to the part of the service that carries it out. The submodules hold the operations that need
 //! several parts.
 
+mod chat;
 mod lint;
 mod pages;
 mod requester;
@@ -87,6 +88,12 @@ impl Service {
             R::SaveInput(op) => reply::<SaveInput>(store.save_input(op).await?),
             R::Export(op) => reply::<Export>(self.transfers.export(store, op).await?),
             R::Import(op) => reply::<Import>(self.transfers.import(store, op).await?),
+
+            R::Conversations(_) => reply::<Conversations>(store.conversations().await?),
+            R::GetConversation(op) => reply::<GetConversation>(store.conversation(op.id).await?),
+            R::SaveConversation(op) => reply::<SaveConversation>(store.save_conversation(*op.conversation).await?),
+            R::DeleteConversation(op) => reply::<DeleteConversation>(store.delete_conversation(op.id).await?),
+            R::ExportConversation(op) => reply::<ExportConversation>(self.export_conversation(op).await?),
         }
     }
 

@@ -12,7 +12,7 @@ use super::writer::Writer;
 use crate::api::{CallId, Error};
 
 /// The stored format. Each migration sets `user_version` to its own number.
-pub const FORMAT_VERSION: i64 = 2;
+pub const FORMAT_VERSION: i64 = 3;
 static MIGRATOR: Migrator = sqlx::migrate!("src/service/store/migrations");
 
 pub struct Database {

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use sqlx::SqliteConnection;
 
-use super::Store;
 use super::cache::RowCache;
 use super::database::Fault;
 use super::filter::{self, Term, Test};
 use super::selection::{ALL_IDS, Order, Selection};
 use super::writer::{self, Writer};
+use super::{Store, conversations};
 use crate::api::{CallId, Error, Forget, ForgetPlan, PlanForget, Result};
 
 const CALLS_PER_STEP: usize = 1000;
@@ -26,10 +26,15 @@ impl Store {
         }
         let mut terms = filter::parse(&op.filter, chrono::Utc::now())?;
         terms.push(Term { negated: true, test: Test::Status(vec!["asking", "running"]) });
-        let ids = self.run(async move |store| store.matching_ids(terms).await).await?;
+        let find = async move |store: Self| {
+            let ids = store.matching_ids(terms).await?;
+            Ok((conversations::count_holding(&mut *store.snapshot().await?, &ids).await?, ids))
+        };
+        let (conversations, ids) = self.run(find).await?;
         let plan = ForgetPlan {
             id: Self::new_uid(),
             calls: ids.len() as u64,
+            conversations,
             only_excludes: filter::only_excludes(&op.filter),
         };
         let mut plans = self.0.forget_plans.lock();
@@ -57,7 +62,7 @@ impl Store {
             done => done?,
         }
         if deleted > 0 {
-            self.empty_wal().await?;
+            self.empty_wal("The calls are deleted, but their text").await?;
         }
         Ok(deleted)
     }
@@ -121,7 +126,7 @@ impl Store {
     }
 
     /// Deleted text stays in the files for as long as any reader has a snapshot from before the deletion.
-    async fn empty_wal(&self) -> Result<(), Fault> {
+    pub(super) async fn empty_wal(&self, what: &str) -> Result<(), Fault> {
         let _no_exports = self.0.exports.write().await;
         for _ in 0..CHECKPOINT_TRIES {
             if self.database()?.writer.lock().await.checkpoint().await? {
@@ -130,7 +135,7 @@ impl Store {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
         Err(Error::failed(format!(
-            "The calls are deleted, but their text stays in {} and its -wal file while another program reads the log. \
+            "{what} stays in {} and its -wal file while another program reads the log. \
              Close that program, then run `webmcp stop`.",
             self.path().display()
         ))
@@ -143,6 +148,7 @@ async fn remove_without_merging(connection: &mut SqliteConnection, ids: &[CallId
     const DEFAULT_AUTOMERGE: i64 = 4;
     let automerge = |value| sqlx::query("INSERT INTO search (search, rank) VALUES ('automerge', ?)").bind(value);
     automerge(0).execute(&mut *connection).await?;
+    conversations::remove_holding(connection, ids).await?;
     let removed = writer::remove(connection, ids).await?;
     automerge(DEFAULT_AUTOMERGE).execute(connection).await?;
     Ok(removed)

@@ -5,6 +5,7 @@
 
 mod cache;
 mod complete;
+mod conversations;
 mod database;
 mod entry;
 mod export;

@@ -33,6 +33,63 @@ atMs: number, } & ({ "kind": "console", level: string, text: string, } | { "kind
  */
 export type AfterCancel = "neverStarted" | "mayStart" | "mayBeRunning" | "returned" | "failed";
 
+/**
+ * A call that the model asked for, and what came of it.
+ */
+export type AgentCall = { 
+/**
+ * Its place in `steps`.
+ */
+step: number, 
+/**
+ * That of the `ToolCall` in the step's reply.
+ */
+id: string, 
+/**
+ * The page's name for the tool. For an unknown tool, the name that the model wrote.
+ */
+tool: string, 
+/**
+ * The model's arguments; empty if they were malformed.
+ */
+input: JsonValue, state: AgentCallState, 
+/**
+ * The row of the log, in its latest state. A call that a tools file answered has one with the id 0.
+ */
+call: Call | null, 
+/**
+ * The place in `messages` of what the model was told; none while it is `pending`.
+ */
+result: number | null, };
+
+export type AgentCallState = "pending" | "settled" | "unknownTool" | "malformed" | "unmade" | "stopped";
+
+/**
+ * A change of a transcript. An `index` is that of an item to replace, or one past the last.
+ */
+export type AgentEvent = { "kind": "started" } | { "kind": "message", message: Message, } | { "kind": "offer", offer: Offer, } | { "kind": "step", index: number, step: AgentStep, } | { "kind": "text", text: string, } | { "kind": "retry", error: ModelError, seconds: number, } | { "kind": "call", index: number, call: AgentCall, } | { "kind": "ended", ending: Ending, };
+
+/**
+ * One request to the model.
+ */
+export type AgentStep = { 
+/**
+ * Its place in `offers`.
+ */
+offer: number, 
+/**
+ * It was sent this many of the `messages`, from the first.
+ */
+sent: number, 
+/**
+ * The place of its reply in `messages`; none until that is whole.
+ */
+reply: number | null, 
+/**
+ * The text so far of a reply that is not whole. It is never sent back.
+ */
+partial: string, usage: Usage, retries: number, };
+
 export type Answer = { "kind": "allow", remember: Remember | null, input: JsonValue | null, } | { "kind": "deny", remember: Remember | null, } | { "kind": "result", output: JsonValue, } | { "kind": "error", message: string, };
 
 /**
@@ -364,6 +421,53 @@ breaking: boolean,
  */
 place: string, message: string, };
 
+export type Conversation = { 
+/**
+ * A stored one never reads as running: in mid-turn it is stored as if it had been stopped there.
+ */
+transcript: Transcript, id: string, 
+/**
+ * How many times it has been saved.
+ */
+revision: number, 
+/**
+ * The start of its first prompt.
+ */
+title: string, 
+/**
+ * The page of its last turn, as it was when it was chosen.
+ */
+page: ConversationPage, 
+/**
+ * The model of its last turn.
+ */
+model: ModelChoice, updatedAt: string, };
+
+export type ConversationPage = { id: string, url: string, title: string, origin: string, };
+
+export type ConversationSummary = { id: string, 
+/**
+ * How many times it has been saved.
+ */
+revision: number, 
+/**
+ * The start of its first prompt.
+ */
+title: string, 
+/**
+ * The page of its last turn, as it was when it was chosen.
+ */
+page: ConversationPage, 
+/**
+ * The model of its last turn.
+ */
+model: ModelChoice, updatedAt: string, };
+
+/**
+ * The stored conversations, latest first. The `calls` revision grows when they change.
+ */
+export type Conversations = Record<symbol, never>;
+
 /**
  * It has either a `url`, or a `domain` and a `path`.
  */
@@ -428,6 +532,15 @@ annotations: { [key in string]: JsonValue }, kind: ToolKind,
  * The fields of a form that the page marks as secret, by `type` or `autocomplete`. Its schema does not say.
  */
 secretFields?: Array<string>, };
+
+/**
+ * Removes a conversation from the disk. Its calls stay in the log.
+ */
+export type DeleteConversation = { 
+/**
+ * An id or its first characters.
+ */
+id: string, };
 
 /**
  * Opens the built-in demo site.
@@ -498,6 +611,8 @@ export type Discover = Record<symbol, never>;
  */
 export type Doctor = { scope: Scope, };
 
+export type Ending = { "kind": "answered" } | { "kind": "stepLimit" } | { "kind": "stopped" } | { "kind": "modelFailed", error: ModelError, } | { "kind": "failed", error: Error, };
+
 /**
  * The client's variables that choose a browser and a display. The service cannot use its own: it inherited them from
  * whichever client started it, and MCP hosts remove most variables.
@@ -532,6 +647,23 @@ path: string, keepSecrets?: boolean | null,
  * Only for the format `evals`.
  */
 suite?: SuiteOptions | null, };
+
+/**
+ * Adds a conversation to a suite, which is made if there is none. Secrets are left out.
+ */
+export type ExportConversation = { 
+/**
+ * An id or its first characters.
+ */
+id: string, 
+/**
+ * An absolute path.
+ */
+path: string, 
+/**
+ * By default the prompt.
+ */
+name?: string | null, };
 
 export type Exported = { calls: number, redactions: number, 
 /**
@@ -584,6 +716,10 @@ export type Forget = { plan: string, };
 
 export type ForgetPlan = { id: string, calls: number, 
 /**
+ * The conversations that hold one of the calls. They go too, as a model may have repeated the result anywhere.
+ */
+conversations: number, 
+/**
  * Every term of the filter is negated, so it matches nearly the whole log.
  */
 onlyExcludes: boolean, };
@@ -623,6 +759,12 @@ export type GaveUp = { message: string,
  * Those of `wait_for` that never came.
  */
 missingTools: Array<string>, };
+
+export type GetConversation = { 
+/**
+ * An id or its first characters.
+ */
+id: string, };
 
 /**
  * Lists a page's first uncaught errors and unhandled rejections, in all its loads, once it has run the tasks that are due.
@@ -669,6 +811,12 @@ schemaFault: string | null, };
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
 export type KeySource = { "kind": "variable", name: string, } | { "kind": "store" };
+
+export type LeftOutTool = { tool: string, 
+/**
+ * A sentence.
+ */
+reason: string, };
 
 /**
  * Lints the open pages' tools, and their traffic in the log.
@@ -742,6 +890,21 @@ export type ModelChoice = { provider: Provider, name: string,
 baseUrl: string | null, };
 
 /**
+ * Why a model gave no whole reply. It is never a tool's failure.
+ */
+export type ModelError = { kind: ModelErrorKind, 
+/**
+ * Names the cause and the way out. It quotes the server, so it is untrusted text, but holds no key.
+ */
+message: string, 
+/**
+ * The requests that failed before this one.
+ */
+retries: number, };
+
+export type ModelErrorKind = "key" | "quota" | "unreachable" | "wrongServer" | "unknownModel" | "noTools" | "rateLimit" | "server" | "stalled" | "cutShort" | "context" | "tooLong" | "blocked" | "rejected" | "stale";
+
+/**
  * A sentence about a call.
  */
 export type Note = { text: string, 
@@ -749,6 +912,25 @@ export type Note = { text: string,
  * None for a plain fact that needs no attention.
  */
 severity: Severity | null, };
+
+/**
+ * What a request holds besides the messages.
+ */
+export type Offer = { 
+/**
+ * `PROVIDER:NAME`.
+ */
+model: string, system: string, tools: Array<OfferedTool>, 
+/**
+ * The tools that the provider would refuse. Those that a rule denies are in neither list.
+ */
+leftOut: Array<LeftOutTool>, };
+
+export type OfferedTool = { 
+/**
+ * The page's name for it.
+ */
+tool: string, spec: ToolSpec, };
 
 /**
  * Opens a page in our own browser, launched if need be. Replies once the page's tools have settled.
@@ -809,6 +991,11 @@ root: number,
  * The place of a value of which the schema says nothing.
  */
 anything: number, };
+
+/**
+ * What a model is shown in place of the page's words, by the page's name for each tool.
+ */
+export type Overrides = { [key in string]: ToolOverride };
 
 export type Page = { id: string, browser: string, url: string, title: string, origin: string, state: PageState, toolCount: number, 
 /**
@@ -945,11 +1132,11 @@ input?: JsonValue | null, page?: string | null, timeoutMs?: number | null, skipV
 /**
  * The reply to each request, for TypeScript.
  */
-export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: Stopped, Quit: Array<string>, Open: Page, Settle: Page, ClearPage: boolean, FindLoginSigns: LoginSigns, ReadSession: Session, Demo: Page, Attach: Browser, Detach: Array<Browser>, Discover: Array<FoundBrowser>, Pages: Array<Page>, ActOnPage: null, GetPageErrors: Array<PageError>, Tools: Array<Tool>, Doctor: Array<Diagnosis>, Lint: Array<Finding>, Writes: Array<Write>, CheckInput: InputCheck, Example: JsonValue, ReadSchema: Outline, Run: Call, Cancel: null, Replay: Call, FollowSettled: null, Rules: Array<Rule>, SetRule: Array<Rule>, Asks: Array<Call>, ExtendAsk: null, PreviewAnswer: AnswerEffect, AnswerAsk: number, DenyAll: number, Log: Array<Call>, Rows: Array<CallRow>, Show: Call, Count: number, PlanForget: ForgetPlan, Forget: number, Stats: Array<ToolStats>, Complete: Array<Completion>, Compare: Comparison, ReadContent: Array<ContentPart>, GetSnippets: Snippets, SavedInputs: Array<SavedInput>, SaveInput: null, Export: Exported, Import: Imported, };
+export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: Stopped, Quit: Array<string>, Open: Page, Settle: Page, ClearPage: boolean, FindLoginSigns: LoginSigns, ReadSession: Session, Demo: Page, Attach: Browser, Detach: Array<Browser>, Discover: Array<FoundBrowser>, Pages: Array<Page>, ActOnPage: null, GetPageErrors: Array<PageError>, Tools: Array<Tool>, Doctor: Array<Diagnosis>, Lint: Array<Finding>, Writes: Array<Write>, CheckInput: InputCheck, Example: JsonValue, ReadSchema: Outline, Run: Call, Cancel: null, Replay: Call, FollowSettled: null, Rules: Array<Rule>, SetRule: Array<Rule>, Asks: Array<Call>, ExtendAsk: null, PreviewAnswer: AnswerEffect, AnswerAsk: number, DenyAll: number, Log: Array<Call>, Rows: Array<CallRow>, Show: Call, Count: number, PlanForget: ForgetPlan, Forget: number, Stats: Array<ToolStats>, Complete: Array<Completion>, Compare: Comparison, ReadContent: Array<ContentPart>, GetSnippets: Snippets, SavedInputs: Array<SavedInput>, SaveInput: null, Export: Exported, Import: Imported, Conversations: Array<ConversationSummary>, GetConversation: Conversation, SaveConversation: null, DeleteConversation: null, ExportConversation: Exported, };
 
 export type ReportFormat = "html" | "md" | "json" | "jsonl" | "csv" | "evals";
 
-export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Settle": Settle } | { "ClearPage": ClearPage } | { "FindLoginSigns": FindLoginSigns } | { "ReadSession": ReadSession } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "GetPageErrors": GetPageErrors } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "Writes": Writes } | { "CheckInput": CheckInput } | { "Example": Example } | { "ReadSchema": ReadSchema } | { "Run": Run } | { "Cancel": Cancel } | { "Replay": Replay } | { "FollowSettled": FollowSettled } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "ExtendAsk": ExtendAsk } | { "PreviewAnswer": PreviewAnswer } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "PlanForget": PlanForget } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "ReadContent": ReadContent } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import };
+export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Settle": Settle } | { "ClearPage": ClearPage } | { "FindLoginSigns": FindLoginSigns } | { "ReadSession": ReadSession } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "GetPageErrors": GetPageErrors } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "Writes": Writes } | { "CheckInput": CheckInput } | { "Example": Example } | { "ReadSchema": ReadSchema } | { "Run": Run } | { "Cancel": Cancel } | { "Replay": Replay } | { "FollowSettled": FollowSettled } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "ExtendAsk": ExtendAsk } | { "PreviewAnswer": PreviewAnswer } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "PlanForget": PlanForget } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "ReadContent": ReadContent } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import } | { "Conversations": Conversations } | { "GetConversation": GetConversation } | { "SaveConversation": SaveConversation } | { "DeleteConversation": DeleteConversation } | { "ExportConversation": ExportConversation };
 
 /**
  * Counters that grow when something changes; a client refetches what moved.
@@ -1021,6 +1208,11 @@ startWithinMs?: number | null,
 unlogged?: boolean | null, };
 
 export type SameSite = "Strict" | "Lax" | "None";
+
+/**
+ * Stores the next revision of a conversation. It fails if the stored one has been deleted or changed since.
+ */
+export type SaveConversation = { conversation: Conversation, };
 
 /**
  * Saves an input under a name, or with no input deletes it.
@@ -1297,6 +1489,16 @@ export type ToolChange = { at: string, tool: string, change: Change, };
 
 export type ToolKind = "script" | "form";
 
+export type ToolOverride = { name?: string, description?: string, 
+/**
+ * Descriptions, by the parameter's name. A nested one is `address/city`.
+ */
+parameters?: { [key in string]: string }, 
+/**
+ * The page need not have the tool at the start.
+ */
+optional?: boolean, };
+
 /**
  * A tool as a model is offered it.
  */
@@ -1314,6 +1516,27 @@ plot: Array<Span>, };
 export type Tools = { scope: Scope, };
 
 /**
+ * All that a model was sent, and all that it did. It changes only by [`AgentEvent`]s.
+ */
+export type Transcript = { 
+/**
+ * With the names that the model knows the tools by.
+ */
+messages: Array<Message>, 
+/**
+ * Each distinct one once.
+ */
+offers: Array<Offer>, steps: Array<AgentStep>, 
+/**
+ * The calls of all steps, in order. Those in the messages that it started with are not among them.
+ */
+calls: Array<AgentCall>, 
+/**
+ * How the last turn ended; none while it runs.
+ */
+ending: Ending | null, };
+
+/**
  * An export or import that is under way.
  */
 export type Transfer = { path: string, 
@@ -1323,6 +1546,15 @@ export type Transfer = { path: string,
 progress: number, };
 
 export type Ungated = { reason: string, reloadHelps: boolean, };
+
+/**
+ * Tokens, as the provider counts them. Both are 0 if it gives no count.
+ */
+export type Usage = { inputTokens: number, 
+/**
+ * Reasoning included.
+ */
+outputTokens: number, };
 
 export type Variant = { 
 /**

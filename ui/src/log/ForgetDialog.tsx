@@ -38,6 +38,9 @@ export function ForgetDialog(): ReactNode {
         This deletes every settled call{filter ? " that matches " : " in the log"}
         {filter && <code>{filter}</code>} as of now. It cannot be undone.
       </p>
+      {!!plan?.conversations && (
+        <p className="prose">It also deletes {count(plan.conversations, "conversation")} with one of these calls.</p>
+      )}
       <Failure error={error ?? forget.error} />
     </Dialog>
   );
