@@ -43,7 +43,7 @@ function Part({ part }: { part: ContentPart }): ReactNode {
 
 const Picture = ({ url }: { url: string }): ReactNode => <img className="picture" src={url} alt="Returned by the tool" />;
 
-function Text({ text }: { text: string }): ReactNode {
+export function Text({ text }: { text: string }): ReactNode {
   const structured = useMemo(() => asJson(text), [text]);
   if (DATA_IMAGE.test(text)) return <Picture url={text} />;
   if (structured) {
