@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::Toolbox;
-use crate::api::{Call, CallStatus, Error, ErrorCode, Result, Run, Scope, Settle, Tool, Tools};
+use crate::api::{Call, CallStatus, Error, ErrorCode, Page, PageState, Result, Run, Scope, Settle, Tool, Tools};
 use crate::client::Client;
 use crate::suite;
 
@@ -21,19 +21,36 @@ pub struct PageTools {
     page: String,
     is_attended: bool,
     has_listed: bool,
-    /// What to wait for before the next list.
-    settle: Option<Settle>,
+    unsettled: Option<Unsettled>,
+}
+
+/// A call that may have set its page in motion.
+struct Unsettled {
+    /// Where the page was.
+    url: String,
+    navigated: bool,
 }
 
 impl PageTools {
     /// Calls are an agent's, under the rules, and may wait for the user.
     pub fn new(client: &Client, page: &str) -> Self {
-        Self { client: client.clone(), page: page.into(), is_attended: true, has_listed: false, settle: None }
+        Self { client: client.clone(), page: page.into(), is_attended: true, has_listed: false, unsettled: None }
     }
 
     /// For an app under test, where nobody can allow a call, submit a form or answer a dialog.
     pub fn unattended(client: &Client, page: &str) -> Self {
         Self { is_attended: false, ..Self::new(client, page) }
+    }
+
+    /// Waits for what the last call began. A failure is left to the next request, which meets it too.
+    async fn settle(&mut self) {
+        let Some(Unsettled { url, navigated }) = self.unsettled.take() else { return };
+        let settle = |timeout_ms| self.client.send(Settle { page: self.page.clone(), timeout_ms, ..Settle::default() });
+        // A tool may answer first, and navigate a moment later.
+        let is_leaving = |page: Page| page.gave_up.is_some() && (page.state == PageState::Loading || page.url != url);
+        if navigated || settle(Some(AFTER_CALL_MS)).await.is_ok_and(is_leaving) {
+            _ = settle(None).await;
+        }
     }
 
     async fn call_unattended(&self, tool: &Tool, input: Value) -> Result<Call> {
@@ -47,10 +64,7 @@ impl PageTools {
 
 impl Toolbox for PageTools {
     async fn list(&mut self) -> Result<Vec<Tool>> {
-        if let Some(settle) = self.settle.take() {
-            // The list fails for the same reasons.
-            _ = self.client.send(settle).await;
-        }
+        self.settle().await;
         let scope = Scope { page: Some(self.page.clone()), ..Scope::default() };
         let mut tools = match self.client.as_agent("").send(Tools { scope }).await {
             // A tool may close its page, and the model then still gets to answer.
@@ -71,6 +85,7 @@ impl Toolbox for PageTools {
         model: &str,
         on_update: impl FnMut(Call) + Send,
     ) -> Result<Call> {
+        self.settle().await;
         let call = if self.is_attended {
             // Since the list, the frame may have gone to another origin that has a tool of this name.
             let (origin, frame) = (Some(tool.origin.clone()), Some(tool.frame.clone()));
@@ -82,11 +97,9 @@ impl Toolbox for PageTools {
         } else {
             self.call_unattended(tool, input).await?
         };
-        let settle = Settle { page: self.page.clone(), ..Settle::default() };
-        if call.navigated {
-            self.settle = Some(settle);
-        } else if call.duration_ms.is_some() && !tool.definition.is_read_only() {
-            self.settle.get_or_insert(Settle { timeout_ms: Some(AFTER_CALL_MS), ..settle });
+        if call.navigated || (call.duration_ms.is_some() && !tool.definition.is_read_only()) {
+            let url = call.page_url.as_ref().unwrap_or(&call.url).clone();
+            self.unsettled = Some(Unsettled { url, navigated: call.navigated });
         }
         Ok(call)
     }

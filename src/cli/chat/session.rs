@@ -12,12 +12,12 @@ use tokio_util::sync::CancellationToken;
 use super::stored;
 use super::view::{self, Live};
 use crate::agent::{self, Options};
-use crate::api::{AgentEvent, ClientKind, Conversation, Ending, Error, ErrorCode, Result, Usage};
+use crate::api::{AgentEvent, ClientKind, Conversation, Ending, Error, ErrorCode, Result, Transcript, Usage};
 use crate::chat;
 use crate::cli::connect::interrupt;
 use crate::cli::terminal::{DIM, Output, Text, print_json, prompt, say};
 use crate::cli::view::{error, short_id};
-use crate::cli::{Exit, approve, hint};
+use crate::cli::{Exit, approve, hint, warn};
 use crate::client::Client;
 use crate::home::Home;
 use crate::model::Model;
@@ -121,10 +121,19 @@ impl Session {
         let (page, first_step) = (conversation.summary.page.id.clone(), conversation.transcript.steps.len());
         let show = |event: &AgentEvent| live.show(event);
         let ending = tokio::select! {
-            ending = chat::turn(client, model, conversation, prompt, options, &stop, show) => ending?,
+            ending = chat::turn(client, model, conversation, prompt, options, &stop, show) => ending,
             never = stop_on_interrupt => match never {},
             never = answer_asks => match never {},
             never = explain_dialogs(client, &page) => match never {},
+        };
+        let Transcript { steps, ending: last_ending, .. } = &self.conversation.transcript;
+        let ending = match (ending, last_ending) {
+            // The answer is worth having even if the log cannot store it.
+            (Err(unsaved), Some(ending)) if unsaved.code == ErrorCode::Failed && steps.len() > first_step => {
+                warn(unsaved.message);
+                ending.clone()
+            }
+            (ending, _) => ending?,
         };
         self.report(first_step, &ending);
         Ok(match ending {
@@ -138,7 +147,10 @@ impl Session {
         let Conversation { summary, transcript } = &self.conversation;
         let steps = &transcript.steps[first_step..];
         let usage: Usage = steps.iter().map(|step| step.usage).sum();
-        view::failure(ending).into_iter().for_each(|failure| say(error(failure)));
+        match (view::failure(ending), ending) {
+            (Some(stopped), Ending::Stopped) => hint(stopped),
+            (failure, _) => failure.into_iter().for_each(|failure| say(error(failure))),
+        }
         if !self.out.json {
             return hint(format!("{}; conversation {}", view::tokens(usage, steps.len()), short_id(&summary.id)));
         }

@@ -3,7 +3,7 @@ use webmcp::api::Message;
 
 use super::*;
 use crate::support::model::Hold;
-use crate::support::{Outcome, Running, wait_until};
+use crate::support::{Chromium, Outcome, Running, tool_script, wait_until};
 
 fn is_on_disk(stage: &Stage, words: &str) -> bool {
     let files = std::fs::read_dir(stage.inspector.home()).unwrap();
@@ -96,4 +96,17 @@ fn a_conversation_becomes_a_case_that_passes_and_holds_no_secret() {
     let mut test = stage.inspector.command(&["test", "evals.json", "--url", &stage.site.origin(), "--json"]);
     let report = Outcome::of(test.env("WEBMCP_TEST_SIGN_IN_PASSWORD", "another").spawn().unwrap()).json();
     assert_eq!([&report["passed"], &report["failed"], &report["skipped"]], [1, 0, 1]);
+}
+
+#[test]
+fn a_log_that_cannot_be_written_costs_no_answer() {
+    let (stage, model) = (Stage::unattached(Chromium::start()), obedient());
+    std::fs::create_dir_all(stage.inspector.home()).unwrap();
+    std::fs::write(stage.inspector.home().join("calls.sqlite"), "This is no database. ".repeat(100)).unwrap();
+    stage.attach();
+    let _tab = stage.open("/", &tool_script("add"));
+    stage.tool("add");
+    let outcome = Outcome::of(command(&stage, &model, &["Hello", "--json"]).spawn().unwrap());
+    assert_eq!((outcome.code, &outcome.json()["text"]), (0, &json!("You said: Hello")));
+    assert!(outcome.stderr.contains("not saved") && outcome.stderr.contains("is damaged"), "{outcome:?}");
 }
