@@ -7,6 +7,7 @@ mod connection;
 mod handler;
 mod links;
 mod menu;
+mod models;
 mod signals;
 mod window;
 
@@ -66,6 +67,10 @@ fn run(arguments: Arguments) -> Result<()> {
             checks::snapshot::save_snapshot,
             checks::snapshot::diff_snapshot,
             links::format_link,
+            models::local_models,
+            models::model_destination,
+            models::save_key,
+            models::remove_key,
             signals::subscribe,
             window::come_forward,
             window::quit,

@@ -6,6 +6,7 @@ mod history;
 pub mod keys;
 pub mod local;
 mod ollama;
+pub mod recording;
 mod reply;
 mod request;
 pub(crate) mod schema;
@@ -14,42 +15,78 @@ mod store;
 
 use std::sync::Arc;
 
+use parking_lot::Mutex;
+
 pub use self::address::Address;
+use self::recording::{Recording, Run, Runs};
 use self::server::Server;
 use crate::api::{Destination, ModelChoice, ModelError, Prompt, Reply, ReplyEvent, Result};
 
 /// Cheap to clone. Clones share their connections.
 #[derive(Clone)]
-pub struct Model(Arc<Server>);
+pub struct Model {
+    source: Source,
+    run: Arc<Run>,
+    /// Where its replies are gathered, while it is being recorded.
+    recorded: Option<Arc<Mutex<Runs>>>,
+}
+
+#[derive(Clone)]
+enum Source {
+    Server(Arc<Server>),
+    Recording(Arc<Recording>),
+}
 
 impl Model {
     /// Finds the key, and sends nothing. It may wait for the user to unlock the key store.
     pub fn new(choice: &ModelChoice) -> Result<Self> {
-        Ok(Self(Arc::new(Server::new(choice)?)))
+        Ok(Self::of(Source::Server(Arc::new(Server::new(choice)?))))
+    }
+
+    fn of(source: Source) -> Self {
+        Self { source, run: Arc::default(), recorded: None }
     }
 
     pub fn choice(&self) -> &ModelChoice {
-        &self.0.choice
+        match &self.source {
+            Source::Server(server) => &server.choice,
+            Source::Recording(recording) => &recording.choice,
+        }
     }
 
     /// `PROVIDER:NAME`.
     pub fn name(&self) -> String {
-        self.0.choice.to_string()
+        self.choice().to_string()
     }
 
-    /// Where the prompts go.
+    /// Where the prompts go, or the file that answers them.
     pub fn address(&self) -> String {
-        self.0.address.to_string()
+        match &self.source {
+            Source::Server(server) => server.address.to_string(),
+            Source::Recording(recording) => recording.path.display().to_string(),
+        }
     }
 
-    /// The model for one run of a case, by which a recording tells parallel runs apart.
-    pub fn for_run(&self, _case: &str, _run: usize) -> Self {
-        self.clone()
+    /// The model for one run of a case, by which a recording tells parallel runs apart. `setting` is what the case
+    /// decides for the model besides its messages, such as instructions and mocked results.
+    pub fn for_run(&self, case: &str, number: usize, setting: String) -> Self {
+        Self { run: Arc::new(Run { case: case.into(), number, setting, ..Run::default() }), ..self.clone() }
     }
 
     /// Streams one whole reply, and retries after passing faults. Dropping the future ends the request.
     pub async fn reply(&self, prompt: &Prompt, mut on_event: impl FnMut(ReplyEvent)) -> Result<Reply, ModelError> {
-        self.0.reply(prompt, &mut on_event).await
+        let reply = match &self.source {
+            Source::Server(server) => server.reply(prompt, &mut on_event).await,
+            Source::Recording(recording) => recording.reply(&self.run, prompt).inspect(|reply| {
+                if !reply.text.is_empty() {
+                    on_event(ReplyEvent::Text { text: reply.text.clone() })
+                }
+            }),
+        };
+        if let Some(runs) = &self.recorded {
+            runs.lock().add(&self.run, prompt, &reply);
+        }
+        reply
     }
 }
 

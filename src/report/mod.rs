@@ -1,7 +1,7 @@
 //! Writes calls as a report in one of several formats, and reads the JSON formats back.
 
 mod csv;
-mod evals;
+pub(crate) mod evals;
 mod html;
 mod json;
 mod markdown;

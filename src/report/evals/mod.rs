@@ -16,6 +16,8 @@ use serde_json::Value;
 
 use self::notes::Notes;
 use self::recorded::Recorded;
+pub use self::recorded::{Leaf, leaves};
+pub use self::words::Word;
 use super::{Format, Summary};
 use crate::api::{Call, CallStatus, Exported, SuiteOptions};
 use crate::{json, suite};

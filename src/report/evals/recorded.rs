@@ -110,29 +110,36 @@ fn first_text(output: &Value) -> Option<&str> {
     Content::of(output)?.texts().next()
 }
 
+pub fn leaves(value: &Value) -> Vec<Leaf<'_>> {
+    let mut leaves = Vec::new();
+    collect(value, value, String::new(), &[], &mut leaves);
+    leaves
+}
+
+/// `original` is the whole value before it was redacted.
+fn collect<'a>(original: &Value, value: &'a Value, at: String, keys: &[&'a str], leaves: &mut Vec<Leaf<'a>>) {
+    match value {
+        Value::Object(members) => members.iter().for_each(|(name, member)| {
+            collect(original, member, pointer(&at, name), &[keys, &[name]].concat(), leaves);
+        }),
+        Value::Array(items) => {
+            items.iter().zip(0..).for_each(|(item, n)| collect(original, item, format!("{at}/{n}"), keys, leaves));
+        }
+        Value::String(_) | Value::Number(_) => {
+            let is_secret = value == REDACTED;
+            let value = original.pointer(&at).filter(|_| is_secret).unwrap_or(value);
+            let text = value.as_str().map_or_else(|| value.to_string(), String::from);
+            leaves.push(Leaf { pointer: at, keys: keys.to_vec(), text, is_secret, is_number: value.is_number() });
+        }
+        Value::Bool(_) | Value::Null => {}
+    }
+}
+
 impl Redacted {
     pub fn leaves(&self) -> Vec<Leaf<'_>> {
         let mut leaves = Vec::new();
-        self.collect(&self.value, String::new(), &[], &mut leaves);
+        collect(&self.original, &self.value, String::new(), &[], &mut leaves);
         leaves
-    }
-
-    fn collect<'a>(&self, value: &'a Value, at: String, keys: &[&'a str], leaves: &mut Vec<Leaf<'a>>) {
-        match value {
-            Value::Object(members) => members.iter().for_each(|(name, member)| {
-                self.collect(member, pointer(&at, name), &[keys, &[name]].concat(), leaves);
-            }),
-            Value::Array(items) => {
-                items.iter().zip(0..).for_each(|(item, n)| self.collect(item, format!("{at}/{n}"), keys, leaves));
-            }
-            Value::String(_) | Value::Number(_) => {
-                let is_secret = value == REDACTED;
-                let value = self.original.pointer(&at).filter(|_| is_secret).unwrap_or(value);
-                let text = value.as_str().map_or_else(|| value.to_string(), String::from);
-                leaves.push(Leaf { pointer: at, keys: keys.to_vec(), text, is_secret, is_number: value.is_number() });
-            }
-            Value::Bool(_) | Value::Null => {}
-        }
     }
 
     /// Equal for the same secret, and never to be written.

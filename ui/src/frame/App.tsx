@@ -11,6 +11,7 @@ import { FiguresView } from "../figures/Figures";
 import { FindingsView } from "../findings/FindingsView";
 import { ForgetDialog } from "../log/ForgetDialog";
 import { LogPane } from "../log/LogPane";
+import { ModelDialog } from "../models/ModelDialog";
 import { OriginView } from "../page/OriginView";
 import { PageView } from "../page/PageView";
 import { Palette } from "../palette/Palette";
@@ -65,6 +66,7 @@ export function App(): ReactNode {
       </div>
       <Dialogs />
       <CommandsDialog />
+      <ModelDialog />
       <Asks />
       <Toasts />
     </>

@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
+import type { ModelChoice } from "../api/types";
 
 type Preferences = {
   skippedRules: string[];
@@ -10,11 +11,21 @@ type Preferences = {
   suiteUrl: string;
   /** For calls by hand; none leaves it to the service. */
   timeoutMs: number | null;
+  /** Never with its key. */
+  model: ModelChoice | null;
 };
 
 export const usePreferences = create<Preferences>()(
   persist(
-    (): Preferences => ({ skippedRules: [], lastUrl: "", projectPath: "", suitePath: "", suiteUrl: "", timeoutMs: null }),
+    (): Preferences => ({
+      skippedRules: [],
+      lastUrl: "",
+      projectPath: "",
+      suitePath: "",
+      suiteUrl: "",
+      timeoutMs: null,
+      model: null,
+    }),
     { name: "preferences" },
   ),
 );
