@@ -48,6 +48,15 @@ need_test_display() {
   fi
 }
 
+# The tests of saved keys run a Secret Service of their own.
+need_key_store() {
+  if is_debian; then
+    need_packages gnome-keyring
+  elif ! has gnome-keyring-daemon; then
+    fail "The tests of saved keys need GNOME Keyring. Install it."
+  fi
+}
+
 need_rust() {
   local wanted
   wanted=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)

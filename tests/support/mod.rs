@@ -3,6 +3,8 @@
 // Each test binary uses a different part.
 #![allow(dead_code, unused_imports)]
 
+#[cfg(target_os = "linux")]
+mod bus;
 mod chromium;
 mod crypto;
 mod inspector;
@@ -16,6 +18,8 @@ mod stage;
 
 use std::time::{Duration, Instant};
 
+#[cfg(target_os = "linux")]
+pub use bus::{Bus, KeyStore, Process};
 pub use chromium::{Cdp, Chromium, Tab};
 pub use crypto::{SelfSigned, sign_trial_tokens};
 pub use inspector::{Inspector, Outcome};

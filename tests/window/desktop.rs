@@ -1,40 +1,20 @@
 //! A screen, a session bus and a data folder that belong to one test.
 
-use std::io::{BufRead, BufReader};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::Signal;
 
-use crate::support::{Chromium, Inspector, Site, Tab, wait_for, wait_until};
-
-/// A program and whatever it starts, ended with the test.
-pub struct Process(Child, Signal);
-
-impl Process {
-    pub fn start(command: &mut Command, last_signal: Signal) -> Self {
-        let child = command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-        Self(child.unwrap_or_else(|error| panic!("cannot start {:?}: {error}", command.get_program())), last_signal)
-    }
-
-    fn first_line(&mut self) -> String {
-        BufReader::new(self.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap()
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = kill_process_group(Pid::from_child(&self.0), self.1);
-        let _ = self.0.wait();
-    }
-}
+pub use crate::support::Process;
+use crate::support::{Bus, Chromium, Inspector, Site, Tab, wait_for, wait_until};
 
 pub struct Desktop {
     pub inspector: Inspector,
     display: String,
-    bus: String,
-    _servers: [Process; 2],
+    pub bus: Bus,
+    /// Set for each command.
+    pub variables: Vec<(&'static str, String)>,
+    _screen: Process,
 }
 
 /// A tab of a browser that the inspector is attached to.
@@ -54,18 +34,19 @@ impl Desktop {
     pub fn new() -> Self {
         let screen = ["-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp", "-noreset"];
         let mut screen = Process::start(Command::new("Xvfb").args(screen), Signal::TERM);
-        let bus = ["--session", "--nofork", "--print-address"];
-        let mut bus = Process::start(Command::new("dbus-daemon").args(bus), Signal::TERM);
         let display = format!(":{}", screen.first_line());
-        Self { inspector: Inspector::new(), display, bus: bus.first_line(), _servers: [screen, bus] }
+        Self { inspector: Inspector::new(), display, bus: Bus::start(), variables: Vec::new(), _screen: screen }
     }
 
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.current_dir(self.inspector.folder()).env("WEBMCP_HOME", self.inspector.home());
-        command.env("DISPLAY", &self.display).env("DBUS_SESSION_BUS_ADDRESS", &self.bus).env_remove("WAYLAND_DISPLAY");
+        command
+            .env("DISPLAY", &self.display)
+            .env("DBUS_SESSION_BUS_ADDRESS", &self.bus.address)
+            .env_remove("WAYLAND_DISPLAY");
         command.env("LC_ALL", "C.UTF-8").env_remove("LANGUAGE");
-        crate::support::model::without_models(&mut command);
+        crate::support::model::without_models(&mut command).envs(self.variables.clone());
         // The user's own browsers, settings and recent files are left alone.
         command.env("XDG_CONFIG_HOME", self.file("config"));
         command.env("XDG_DATA_HOME", self.file("data")).env("GSETTINGS_BACKEND", "memory").env("NO_AT_BRIDGE", "1");
@@ -91,9 +72,7 @@ impl Desktop {
 
     /// Whether a window holds the name by which a second start finds it.
     pub fn has_window(&self) -> bool {
-        let list = ["--session", "--print-reply", "--dest=org.freedesktop.DBus", "/", "org.freedesktop.DBus.ListNames"];
-        let names = self.command("dbus-send").args(list).output().expect("dbus-send is installed").stdout;
-        String::from_utf8(names).unwrap().contains(".SingleInstance")
+        self.bus.send("org.freedesktop.DBus", &["/", "org.freedesktop.DBus.ListNames"]).contains(".SingleInstance")
     }
 
     pub fn xdotool(&self, args: &[&str]) -> String {

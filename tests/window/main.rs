@@ -14,6 +14,7 @@ mod faults;
 mod form;
 mod links;
 mod log;
+pub mod models;
 mod pages;
 mod reports;
 mod results;
