@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{CaseReport, ContractChange, Definition, Finding, StepReport};
+use super::{CaseReport, ContractChange, Definition, EvalEvent, EvalReport, Finding, ModelChoice, StepReport};
 
 /// What a project holds, read from its files alone.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -19,6 +19,8 @@ pub struct ProjectOutline {
     /// From the snapshot; none if that has not been written yet.
     pub tools: Vec<Definition>,
     pub cases: Vec<CaseOutline>,
+    /// A run sends the page's words to this model. None if the project has no evals, or replays them.
+    pub model: Option<ModelChoice>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -28,6 +30,7 @@ pub struct CaseOutline {
     pub name: String,
     /// The tools that it calls, in order.
     pub tools: Vec<String>,
+    pub has_messages: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
@@ -56,6 +59,8 @@ pub struct CheckReport {
     /// Since the snapshot, the breaking ones first.
     pub changes: Vec<CheckChange>,
     pub cases: Vec<CheckCase>,
+    /// None for a project that asks for none, and for a run that selected none or did not get that far.
+    pub evals: Option<EvalReport>,
     /// The names of the routes' tools that no case of this run has called.
     pub untested: Vec<String>,
 }
@@ -155,5 +160,12 @@ pub enum CheckEvent {
     },
     CaseEnded {
         case: Box<CheckCase>,
+    },
+    EvalsStarting {
+        /// A sentence that says where the replies come from.
+        source: String,
+    },
+    Eval {
+        event: EvalEvent,
     },
 }

@@ -33,6 +33,7 @@ fn the_windows_types_are_current() {
     declarations.visit::<super::ProjectOutline>();
     declarations.visit::<super::CheckReport>();
     declarations.visit::<super::CheckEvent>();
+    declarations.visit::<super::EvalEvent>();
     declarations.visit::<super::ContractChange>();
     declarations.visit::<super::Prompt>();
     declarations.visit::<super::Destination>();

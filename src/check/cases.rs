@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use super::Listener;
 use crate::api::*;
 use crate::app::App;
-use crate::json;
+use crate::file::short_path;
 use crate::project::Project;
 use crate::suite::{self, Case, Selection};
+use crate::{eval, json};
 
 #[derive(Default)]
 pub struct Cases {
@@ -24,24 +25,37 @@ pub struct Cases {
 
 impl Cases {
     pub fn of_project(project: &Project) -> Result<Self> {
+        // A file that is for a model too may expect no call at all.
+        let for_model = project.eval_files()?;
+        let read = |file: &Path| if for_model.iter().any(|it| it == file) { suite::read_any } else { suite::read };
+        Self::of_files(project, &project.suite_files()?, |file| read(file)(short_path(file)))
+    }
+
+    /// Those of the project's evals.
+    pub fn for_model(project: &Project) -> Result<Self> {
+        Self::of_files(project, &project.eval_files()?, |file| {
+            let cases = suite::read_any(short_path(file))?;
+            eval::check(&cases, short_path(file)).map(|()| cases)
+        })
+    }
+
+    fn of_files(project: &Project, files: &[PathBuf], read: impl Fn(&Path) -> Result<Vec<Case>>) -> Result<Self> {
         let mut cases = Self { folder: project.folder().into(), ..Self::default() };
-        for file in project.suite_files()? {
-            cases.add(&project.relative(&file), crate::file::short_path(&file))?;
+        for file in files {
+            cases.add(&project.relative(file), read(file)?);
         }
         Ok(cases)
     }
 
     pub fn of_suite(path: &Path) -> Result<Self> {
         let mut cases = Self { folder: path.parent().unwrap_or(path).into(), ..Self::default() };
-        cases.add(&path.file_name().unwrap_or_default().to_string_lossy(), path)?;
+        cases.add(&path.file_name().unwrap_or_default().to_string_lossy(), suite::read(path)?);
         Ok(cases)
     }
 
-    fn add(&mut self, name: &str, file: &Path) -> Result<()> {
-        let cases = suite::read(file)?;
+    fn add(&mut self, name: &str, cases: Vec<Case>) {
         self.ids.extend((0..cases.len()).map(|index| CaseId { suite: name.into(), index }));
         self.list.extend(cases);
-        Ok(())
     }
 
     /// Keeps one case, or else those of the selection.
@@ -61,6 +75,7 @@ impl Cases {
     pub fn outline(self) -> Vec<CaseOutline> {
         let outline = |(id, case): (CaseId, Case)| CaseOutline {
             id,
+            has_messages: eval::has_messages(&case),
             name: case.name,
             tools: case.steps.into_iter().map(|step| step.tool).collect(),
         };

@@ -1,7 +1,8 @@
-//! Runs doctor, lint, contract and suites over a project's routes, and gives one verdict.
+//! Runs doctor, lint, contract, suites and evals over a project's routes, and gives one verdict.
 
 mod cases;
 mod contract;
+mod evals;
 mod files;
 mod plan;
 pub mod report;
@@ -35,12 +36,17 @@ pub struct Options {
     pub update: bool,
     /// Runs this case and nothing else: no other case, and no route.
     pub only: Option<CaseId>,
+    /// The evals ask this, in place of the project's model or its recording.
+    pub model: Option<ModelChoice>,
+    /// Writes the recording.
+    pub record: bool,
 }
 
 impl Options {
     /// What the project file says.
     pub fn of(project: &Project) -> Result<Self> {
-        Ok(Self { target: project.target()?, selection: project.selection()?, update: false, only: None })
+        let (target, selection) = (project.target()?, project.selection()?);
+        Ok(Self { target, selection, update: false, only: None, model: None, record: false })
     }
 }
 
@@ -182,8 +188,13 @@ impl Checker {
             }
         }
         plan.cases.run(app, listener, report).await?;
+        if let Some(evals) = &plan.evals {
+            report.evals = Some(evals.run(app, listener).await?);
+        }
         let steps = report.cases.iter().flat_map(|it| &it.case.steps).filter(|step| step.definition.is_some());
-        let called: std::collections::HashSet<_> = steps.map(|step| &step.tool).collect();
+        let runs = report.evals.iter().flat_map(|it| &it.cases).flat_map(|case| &case.runs).filter(|run| run.passed);
+        let by_model = runs.flat_map(|run| &run.calls).map(|call| &call.tool);
+        let called: std::collections::HashSet<_> = steps.map(|step| &step.tool).chain(by_model).collect();
         report.untested = report::tool_names(report).into_iter().filter(|it| !called.contains(it)).cloned().collect();
         Ok(())
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::Options;
 use super::cases::Cases;
 use super::contract::Snapshot;
+use super::evals::{self, Evals};
 use crate::api::*;
 use crate::app::{Route, Target};
 use crate::project::{LintConfig, Project, ServerCommand};
@@ -18,6 +19,7 @@ pub struct Plan<'a> {
     /// None for a run of one case, and for a lone suite.
     pub routes: Option<Routes<'a>>,
     pub cases: Cases,
+    pub evals: Option<Evals>,
 }
 
 /// The routes, and what their tools are checked against.
@@ -34,19 +36,25 @@ pub struct Routes<'a> {
 impl<'a> Plan<'a> {
     pub fn read(project: &'a Project, options: &Options) -> Result<Self> {
         let (target, update) = (options.target.clone(), options.update);
-        let cases = Cases::of_project(project)?.select(options.only.as_ref(), &options.selection)?;
+        let (cases, evals) = (Cases::of_project(project)?, Evals::read(project, options)?);
+        // A grep may name a case that only a model can run.
+        let is_for_model = evals.is_some() && options.selection.grep.is_some();
+        let cases = match is_for_model && !options.selection.finds(&cases.list, |case| !case.steps.is_empty()) {
+            true => Cases::default(),
+            false => cases.select(options.only.as_ref(), &options.selection)?,
+        };
         let snapshot = Snapshot::read(project, update)?;
         if update && snapshot.is_none() {
             return Err(project.refusal("", "names no snapshot to update. Add \"snapshot\": \"tools.json\""));
         }
         let (server, list, lint) = (project.server()?, routes(project, &target)?, project.lint()?);
         let routes = options.only.is_none().then_some(Routes { project, list, lint, snapshot, update });
-        Ok(Self { target, secrets: project.secrets(), server, routes, cases })
+        Ok(Self { target, secrets: project.secrets(), server, routes, cases, evals })
     }
 
     pub fn of_suite(path: &Path, target: Target, only: Option<&CaseId>) -> Result<Self> {
         let cases = Cases::of_suite(path)?.select(only, &Selection::default())?;
-        Ok(Self { target, secrets: Vec::new(), server: None, routes: None, cases })
+        Ok(Self { target, secrets: Vec::new(), server: None, routes: None, cases, evals: None })
     }
 }
 
@@ -60,6 +68,7 @@ pub fn outline(project: &Project) -> Result<ProjectOutline> {
         routes: routes(project, &Target::at(&url))?.into_iter().map(|(_, blank)| blank).collect(),
         tools: Snapshot::read(project, false)?.and_then(|snapshot| snapshot.tools).unwrap_or_default(),
         cases: cases.outline(),
+        model: evals::model_asked(project)?,
         url,
     })
 }

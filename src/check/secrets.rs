@@ -3,20 +3,33 @@
 use crate::api::*;
 use crate::redact::{Redactor, Secrets};
 
-/// Those of cases have been redacted by the time that they come here.
+/// Those of cases and evals have been redacted by the time that they come here.
 pub fn redact_event(redactor: &Redactor, event: &mut CheckEvent) {
     match event {
         CheckEvent::ServerStarting { command: text }
         | CheckEvent::ServerReused { url: text }
+        | CheckEvent::EvalsStarting { source: text }
         | CheckEvent::RouteStarted { name: text } => redact(redactor, [text]),
         CheckEvent::RouteEnded { route } => redact(redactor, route_texts(route)),
         CheckEvent::CaseStarted { .. } | CheckEvent::StepSettled { .. } | CheckEvent::CaseEnded { .. } => {}
+        CheckEvent::Eval { .. } => {}
     }
 }
 
 pub fn redact_report(redactor: &mut Redactor, report: &mut CheckReport) {
-    let CheckReport { url, error, routes, findings, snapshot, changes, cases, untested, passed: _, duration_ms: _ } =
-        report;
+    let CheckReport {
+        url,
+        error,
+        routes,
+        findings,
+        snapshot,
+        changes,
+        cases,
+        untested,
+        evals: _,
+        passed: _,
+        duration_ms: _,
+    } = report;
     redact(redactor, [url].into_iter().chain(error).chain(untested).chain(routes.iter_mut().flat_map(route_texts)));
     redact(redactor, snapshot.iter_mut().flat_map(|snapshot| &mut snapshot.failure));
     for CheckFinding { finding, routes, location: _, fails: _ } in findings {

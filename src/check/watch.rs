@@ -139,6 +139,8 @@ fn named_files(project_file: &Path) -> BTreeSet<PathBuf> {
     let mut named = BTreeSet::from([project_file.to_owned()]);
     if let Ok(project) = Project::read(project_file) {
         named.extend(project.suite_files().unwrap_or_default());
+        named.extend(project.eval_files().unwrap_or_default());
+        named.extend(project.recording().unwrap_or_default());
         named.extend(project.snapshot().unwrap_or_default());
         named.extend(project.target().ok().and_then(|target| target.storage_state));
     }

@@ -7,8 +7,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::terminal::{self, BOLD, CYAN, DIM, Output};
 use super::{
-    Exit, approve, browser, call, chat, check, contract, dialog, doctor, fuzz, init, key, lint, log, mcp, report, rule,
-    session, status, suite, tools,
+    Exit, approve, browser, call, chat, check, contract, dialog, doctor, eval, fuzz, init, key, lint, log, mcp, report,
+    rule, session, status, suite, tools,
 };
 use crate::api::Result;
 
@@ -84,6 +84,7 @@ pub enum Command {
     Lint(lint::LintArgs),
     Fuzz(fuzz::FuzzArgs),
     Test(suite::TestArgs),
+    Eval(eval::EvalArgs),
     Key(key::KeyArgs),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(webmcp completions bash)")]
@@ -124,6 +125,7 @@ impl Command {
             Self::Lint(args) => args.run(out).await,
             Self::Fuzz(args) => args.run(out).await,
             Self::Test(args) => args.run(out).await,
+            Self::Eval(args) => args.run(out).await,
             Self::Key(args) => args.run(out),
             Self::Completions { shell } => Ok(completions(shell, out)),
         }

@@ -11,6 +11,7 @@ mod connect;
 mod contract;
 mod dialog;
 mod doctor;
+mod eval;
 mod filter;
 mod follow;
 mod fuzz;
@@ -81,5 +82,5 @@ fn hint(message: impl AsRef<str>) {
 }
 
 fn warn(message: impl AsRef<str>) {
-    say(Text::new().styled(terminal::YELLOW.bold(), "warning: ").plain(message));
+    say(view::warning(message.as_ref()));
 }

@@ -55,6 +55,8 @@ pub struct Config {
     pub lint: LintConfig,
     /// A model, as PROVIDER:NAME. `webmcp check` uses none.
     pub model: Option<String>,
+    /// Has `webmcp check` run the suites' messages through the model, or through a recording of it.
+    pub evals: Option<EvalsConfig>,
 }
 
 const MAX_SECONDS: u32 = 86_400;
@@ -111,4 +113,24 @@ pub struct LintConfig {
     pub skip: Vec<String>,
     /// Fail on warnings too.
     pub strict: bool,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct EvalsConfig {
+    /// Suite files, or patterns. By default, the project's suites.
+    #[schemars(length(min = 1))]
+    pub suites: Vec<String>,
+    /// How often each case runs. By default, 3.
+    #[schemars(with = "Option<u16>", range(min = 1, max = crate::eval::MAX_RUNS))]
+    pub runs: Option<f64>,
+    /// The pass rate that counts as success. By default, 1.
+    #[schemars(range(min = 0, max = 1))]
+    pub min_pass: Option<f64>,
+    /// The most requests in one run. By default, 20.
+    #[schemars(with = "Option<u8>", range(min = 1, max = crate::eval::MAX_STEPS))]
+    pub max_steps: Option<f64>,
+    /// The file to take the model's replies from, with no model and no key. `webmcp check --record` writes it.
+    #[schemars(length(min = 1))]
+    pub recording: Option<String>,
 }

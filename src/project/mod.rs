@@ -16,8 +16,8 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::Value;
 
-pub use self::config::LintConfig;
 use self::config::{Config, RouteConfig};
+pub use self::config::{EvalsConfig, LintConfig};
 pub use self::init::{Created, init};
 pub use self::server::{Server, ServerCommand};
 use crate::api::{CheckInput, Error, Location, ModelChoice, Result};
@@ -171,10 +171,31 @@ impl Project {
 
     /// Each file once, in the order of the patterns.
     pub fn suite_files(&self) -> Result<Vec<PathBuf>> {
+        self.files("/suites", &self.config(&["suites"])?.suites)
+    }
+
+    /// None unless it asks for evals.
+    pub fn evals(&self) -> Result<Option<EvalsConfig>> {
+        Ok(self.config(&["evals"])?.evals)
+    }
+
+    /// The suites whose messages go to a model; none unless it asks for evals.
+    pub fn eval_files(&self) -> Result<Vec<PathBuf>> {
+        match self.evals()? {
+            Some(evals) if evals.suites.is_empty() => self.suite_files(),
+            evals => self.files("/evals/suites", &evals.unwrap_or_default().suites),
+        }
+    }
+
+    pub fn recording(&self) -> Result<Option<PathBuf>> {
+        Ok(self.evals()?.and_then(|evals| evals.recording).map(|path| join(self.folder(), &path)))
+    }
+
+    fn files(&self, pointer: &str, patterns: &[String]) -> Result<Vec<PathBuf>> {
         let mut files = indexmap::IndexSet::new();
-        for (at, pattern) in self.config(&["suites"])?.suites.iter().enumerate() {
+        for (at, pattern) in patterns.iter().enumerate() {
             let found = suites::matching(self.folder(), pattern);
-            files.extend(found.map_err(|fault| self.refusal(&format!("/suites/{at}"), fault))?);
+            files.extend(found.map_err(|fault| self.refusal(&format!("{pointer}/{at}"), fault))?);
         }
         Ok(files.into_iter().collect())
     }

@@ -29,6 +29,7 @@ fn use_all(project: &Project) -> Result<()> {
     project.lint()?;
     project.snapshot()?;
     project.model()?;
+    project.recording()?;
     Ok(())
 }
 
@@ -47,6 +48,7 @@ fn every_key() -> Value {
         "snapshot": "tools.json",
         "lint": { "skip": ["long-description", "similar-tools:mark_all_read"], "strict": true },
         "model": "ollama:qwen3",
+        "evals": { "runs": 5.0, "minPass": 0.9, "maxSteps": 4, "recording": "recording.json" },
     })
 }
 

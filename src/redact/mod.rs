@@ -4,6 +4,7 @@
 //! calls, and [`Redactor`] then removes them, also where they are repeated.
 
 mod declared;
+mod eval;
 mod names;
 mod patterns;
 mod repeats;
@@ -79,6 +80,13 @@ impl Redactor {
         let mut count = 0;
         Walker::new(remover(&[&self.repeats], "", true, &mut count)).text(text);
         count
+    }
+
+    /// Removes the known secrets alone, and leaves what only looks like one.
+    pub fn known(&self, text: &mut String) {
+        if let Some(clean) = replace(text, self.repeats.find(text, ""), &mut 0) {
+            *text = clean;
+        }
     }
 
     pub fn definition(&self, definition: &mut Definition) -> u64 {

@@ -16,7 +16,7 @@ impl SuiteSecrets {
     pub fn new(cases: &[Case], url: &str) -> Self {
         let mut secrets = Secrets::default();
         cases.iter().for_each(|case| secrets.learn_texts(&case.variables.values));
-        for step in cases.iter().flat_map(|case| &case.steps) {
+        for step in cases.iter().flat_map(|case| case.steps.iter().chain(&case.then)) {
             let (input, output) = (step.arguments.clone(), step.result.clone().unwrap_or_default());
             secrets.learn(Call { input, output, url: url.into(), ..Call::default() });
         }
@@ -34,13 +34,19 @@ impl SuiteSecrets {
         match event {
             SuiteEvent::CaseStarted { .. } => {}
             SuiteEvent::StepSettled { step, .. } => {
-                let known = self.secrets.all.len();
-                self.secrets.learn(call(step, &self.url));
-                self.redactor.take_if(|_| self.secrets.all.len() > known);
+                self.learn(call(step, &self.url));
                 self.redactor().step(step, &mut []);
             }
             SuiteEvent::CaseEnded { case } => self.redactor().case(case),
         }
+    }
+
+    /// Says whether the call had a secret that was not known.
+    pub(super) fn learn(&mut self, call: Call) -> bool {
+        let known = self.secrets.all.len();
+        self.secrets.learn(call);
+        self.redactor.take_if(|_| self.secrets.all.len() > known);
+        self.secrets.all.len() > known
     }
 
     pub fn redactor(&mut self) -> &mut Redactor {
@@ -77,7 +83,7 @@ impl Redactor {
     }
 }
 
-fn call(step: &StepReport, url: &str) -> Call {
+pub(super) fn call(step: &StepReport, url: &str) -> Call {
     let StepReport { tool, input, output, definition, call, .. } = step.clone();
     call.unwrap_or(Call { tool, input, output, definition, url: url.into(), ..Call::default() })
 }

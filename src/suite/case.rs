@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::saved::Saved;
 use super::{Case, Step, step, verdict};
-use crate::api::{CaseReport, CaseStatus, Error, ErrorCode, GetPageErrors, Page, Result, SuiteEvent};
+use crate::api::{CaseReport, CaseStatus, Error, ErrorCode, GetPageErrors, Page, Result, StepReport, SuiteEvent};
 use crate::app::{App, Route};
 
 pub async fn run(app: &App, index: usize, case: &Case, tell: &impl Fn(SuiteEvent)) -> Result<CaseReport> {
@@ -41,25 +41,40 @@ pub async fn run(app: &App, index: usize, case: &Case, tell: &impl Fn(SuiteEvent
 
 async fn run_in(app: &App, page: &Page, case: &Case, report: &mut CaseReport, tell: &impl Fn(SuiteEvent)) {
     report.gave_up = page.gave_up.as_ref().map(|gave_up| gave_up.message.clone());
-    let mut saved = Saved::default();
-    for step in &case.steps {
-        let outcome = match go(app, page, step, &saved).await {
-            Ok(()) => step::run(app.client(), &page.id, step, &saved).await,
-            Err(error) => step::unmade(step, error),
-        };
-        saved.keep(step, &outcome.output);
-        tell(SuiteEvent::StepSettled { index: report.index, step: Box::new(outcome.clone()) });
-        report.steps.push(outcome);
-        if report.failed_step().is_some() {
-            break;
-        }
-    }
+    let index = report.index;
+    let on_step = |step: &StepReport| tell(SuiteEvent::StepSettled { index, step: Box::new(step.clone()) });
+    report.steps = make_calls(app, page, &case.steps, Saved::default(), on_step).await;
     report.failure = match app.client().send(GetPageErrors { page: page.id.clone() }).await {
         Ok(errors) => verdict::of_page(&errors, &case.ignored_errors),
         // A tool may have closed its own page.
         Err(error) if error.code == ErrorCode::NotFound => None,
         Err(error) => Some(error.message),
     };
+}
+
+/// Makes the calls in order, until one fails.
+pub async fn make_calls(
+    app: &App,
+    page: &Page,
+    steps: &[Step],
+    mut saved: Saved,
+    on_step: impl Fn(&StepReport),
+) -> Vec<StepReport> {
+    let mut reports = Vec::new();
+    for step in steps {
+        let outcome = match go(app, page, step, &saved).await {
+            Ok(()) => step::run(app.client(), &page.id, step, &saved).await,
+            Err(error) => step::unmade(step, error),
+        };
+        saved.keep(step, &outcome.output);
+        on_step(&outcome);
+        let has_failed = outcome.failure.is_some();
+        reports.push(outcome);
+        if has_failed {
+            break;
+        }
+    }
+    reports
 }
 
 async fn go(app: &App, page: &Page, step: &Step, saved: &Saved) -> Result<()> {

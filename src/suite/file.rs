@@ -14,6 +14,7 @@ use crate::variables::{self, Variables};
 
 pub const MAX_BYTES: usize = 256 << 20;
 const CASE_KEYS: [&str; 6] = ["messages", "expectedCall", "url", "ignoreErrors", "forbidden", "then"];
+const EXPECTATIONS: [&str; 3] = ["expectedCall", "forbidden", "then"];
 const CALL_KEYS: [&str; 9] =
     ["functionName", "arguments", "result", "error", "strict", "saveAs", "url", "mockOutput", "optional"];
 /// Keys that only tell the reader something. So do those that start with one of the prefixes.
@@ -31,6 +32,32 @@ pub struct Case {
     pub ignored_errors: Vec<Value>,
     /// A case that lacks one can be listed, but not run.
     pub variables: Variables,
+    /// The conversation that a model continues, as it is written.
+    pub messages: Value,
+    /// The calls that a model must make; none if it may make any.
+    pub expected: Option<Expected>,
+    /// The tools that a model must not call.
+    pub forbidden: Vec<String>,
+    /// Made when a model has finished, to check the state that it left.
+    pub then: Vec<Step>,
+    /// Its `expectedCall`, `forbidden` and `then`, for a report to show.
+    pub written: Value,
+}
+
+#[derive(Clone, Debug)]
+pub struct Expected {
+    /// In the order written, with the optional ones.
+    pub calls: Vec<Step>,
+    pub order: Order,
+}
+
+#[derive(Clone, Debug)]
+pub enum Order {
+    /// An index of [`Expected::calls`].
+    Call(usize),
+    Ordered(Vec<Order>),
+    Unordered(Vec<Order>),
+    Optional(Box<Order>),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -46,14 +73,24 @@ pub struct Step {
     /// The texts and references that make up an address to load first; none to stay.
     pub url: Vec<Value>,
     pub unlogged: bool,
+    /// It is optional, or its group is.
+    pub optional: bool,
+    /// What a model gets as the result when there is no page.
+    pub mock_output: Option<Value>,
 }
 
+/// For a run with no model.
 pub fn read(path: &Path) -> Result<Vec<Case>> {
-    let cases = parse(&json::read_text(path, MAX_BYTES)?, path)?;
+    let cases = read_any(path)?;
     if cases.iter().all(|case| case.steps.is_empty()) {
         return Err(Error::bad_input(format!("{} expects no call, so it tests nothing. Add one.", path.display())));
     }
     Ok(cases)
+}
+
+/// As [`read`], also if only a model could get its cases wrong.
+pub fn read_any(path: &Path) -> Result<Vec<Case>> {
+    parse(&json::read_text(path, MAX_BYTES)?, path)
 }
 
 pub fn parse(text: &str, path: &Path) -> Result<Vec<Case>> {
@@ -63,13 +100,17 @@ pub fn parse(text: &str, path: &Path) -> Result<Vec<Case>> {
     };
     let cases = list.into_iter().enumerate().map(|(index, mut written)| {
         let (number, variables) = (index + 1, variables::substitute(&mut written, path, &format!("/{index}"))?);
-        written.get("expectedCall").ok_or_else(|| refusal(&format!("case {number} has no expectedCall")))?;
+        if EXPECTATIONS.iter().all(|key| written.get(key).is_none()) {
+            return Err(refusal(&format!("case {number} has no expectedCall")));
+        }
         let case = case(&written, number).map_err(|mut reason| {
             Redactor::new(Secrets::of_texts(&variables.values)).text(&mut reason);
             let line = json::line_of(text, &format!("/{index}"));
             refusal(&format!("in case {number}, {reason}. The case starts on line {line}"))
         })?;
-        Ok(Case { variables, ..case })
+        let mut take = |key| Some((key, written.get_mut(key)?.take()));
+        let messages = take("messages").unwrap_or_default().1;
+        Ok(Case { variables, messages, written: EXPECTATIONS.into_iter().filter_map(take).collect(), ..case })
     });
     cases.collect()
 }
@@ -85,39 +126,61 @@ fn case(case: &Value, number: usize) -> Result<Case, String> {
     ignored_errors.iter().try_for_each(|expected| saved::check(expected, &HashSet::new()))?;
 
     let mut names = HashSet::new();
-    let steps = steps(&case["expectedCall"], &mut names)?;
-    // These two are for a model.
-    self::steps(&case["then"], &mut names).map_err(|reason| format!("under \"then\", {reason}"))?;
-    for tool in list(case, "forbidden")? {
-        let tool = tool.as_str().ok_or("forbidden must be an array of tools' names")?;
-        if steps.iter().any(|step| step.tool == tool) {
-            return Err(format!("{tool} is both expected and forbidden"));
+    let expected = case.get("expectedCall").map(|node| expected(node, &mut names)).transpose()?;
+    let steps = expected.as_ref().map(Expected::required).unwrap_or_default();
+    let then = self::expected(&case["then"], &mut names).map_err(|reason| format!("under \"then\", {reason}"))?;
+    let forbidden = list(case, "forbidden")?.iter().map(|tool| match tool.as_str() {
+        Some(tool) if steps.iter().any(|step| step.tool == tool) => {
+            Err(format!("{tool} is both expected and forbidden"))
         }
+        Some(tool) => Ok(tool.to_owned()),
+        None => Err("forbidden must be an array of tools' names".into()),
+    });
+    let (forbidden, then) = (forbidden.collect::<Result<Vec<_>, _>>()?, then.required());
+    if expected.is_none() && forbidden.is_empty() && then.is_empty() {
+        return Err("nothing is expected. Give it an expectedCall, a forbidden tool, or a call under \"then\"".into());
     }
-    Ok(Case { name, url, steps, ignored_errors, ..Case::default() })
+    Ok(Case { name, url, steps, ignored_errors, expected, forbidden, then, ..Case::default() })
 }
 
-/// The calls of a list, a group or a single call. An optional one is checked, and then left out.
+impl Expected {
+    fn required(&self) -> Vec<Step> {
+        self.calls.iter().filter(|call| !call.optional).cloned().collect()
+    }
+}
+
 /// `names` are those that calls have been saved under so far.
-fn steps(node: &Value, names: &mut HashSet<String>) -> Result<Vec<Step>, String> {
-    let steps = match (node, ["ordered", "unordered"].into_iter().find(|group| node.get(group).is_some())) {
-        (Value::Null, _) => Vec::new(),
-        (Value::Array(nodes), _) => {
-            nodes.iter().map(|node| steps(node, names)).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect()
-        }
-        (_, Some(group)) if node[group].is_array() => {
+fn expected(node: &Value, names: &mut HashSet<String>) -> Result<Expected, String> {
+    let mut calls = Vec::new();
+    order(node, &mut calls, names).map(|order| Expected { calls, order })
+}
+
+/// Reads a list, a group or a single call, and adds its calls to `calls`.
+fn order(node: &Value, calls: &mut Vec<Step>, names: &mut HashSet<String>) -> Result<Order, String> {
+    let first = calls.len();
+    let mut members = |nodes: &[Value]| nodes.iter().map(|node| order(node, calls, names)).collect::<Result<_, _>>();
+    let order = match (node, ["ordered", "unordered"].into_iter().find(|group| node.get(group).is_some())) {
+        (Value::Null, _) => Order::Ordered(Vec::new()),
+        (Value::Array(nodes), _) => Order::Ordered(members(nodes)?),
+        (_, Some(group)) => {
+            let nodes = node[group].as_array().ok_or_else(|| format!("{group} must be an array of calls"))?;
             check_keys(node, &[group, "optional"], "a group")?;
-            steps(&node[group], names)?
+            if group == "ordered" { Order::Ordered(members(nodes)?) } else { Order::Unordered(members(nodes)?) }
         }
-        (_, Some(group)) => return Err(format!("{group} must be an array of calls")),
-        (_, None) => vec![step(node, names)?],
+        (_, None) => {
+            calls.push(step(node, names)?);
+            Order::Call(first)
+        }
     };
     match &node["optional"] {
         Value::Bool(true) => {
-            steps.iter().flat_map(|step| &step.save_as).for_each(|name| _ = names.remove(name));
-            Ok(Vec::new())
+            for call in &mut calls[first..] {
+                call.optional = true;
+                call.save_as.iter().for_each(|name| _ = names.remove(name));
+            }
+            Ok(Order::Optional(order.into()))
         }
-        Value::Bool(false) | Value::Null => Ok(steps),
+        Value::Bool(false) | Value::Null => Ok(order),
         other => Err(format!("optional must be true or false, not {other}")),
     }
 }
@@ -144,7 +207,8 @@ fn step(call: &Value, names: &mut HashSet<String>) -> Result<Step, String> {
     let (result, error) = (call.get("result").cloned(), call.get("error").cloned());
     let strict = call.get("strict").map_or(Some(false), Value::as_bool);
     let strict = strict.ok_or_else(|| placed("strict must be true or false".into()))?;
-    Ok(Step { tool: tool.into(), arguments, result, error, save_as, strict, url, unlogged: false })
+    let mock_output = call.get("mockOutput").cloned();
+    Ok(Step { tool: tool.into(), arguments, result, error, save_as, strict, url, mock_output, ..Step::default() })
 }
 
 fn address(call: &Value, names: &HashSet<String>) -> Result<Vec<Value>, String> {

@@ -16,6 +16,10 @@ pub fn operators(expected: &Value) -> Option<&Map<String, Value>> {
     expected.as_object().filter(|keys| !keys.is_empty() && keys.keys().all(|key| OPERATORS.contains(&key.as_str())))
 }
 
+pub fn is_matcher(expected: &Value) -> bool {
+    operators(expected).is_some()
+}
+
 /// Finds a matcher that could never match, before any browser starts.
 pub fn check(expected: &Value) -> Result<(), String> {
     if expected.get(FROM).is_some() {

@@ -22,12 +22,14 @@ use futures::StreamExt;
 use parking_lot::Mutex;
 
 pub use self::append::append;
-pub use self::file::{Case, MAX_BYTES, Step, parse, read};
-pub use self::junit::{failure_details, junit, junit_case};
-pub(crate) use self::saved::{has_dollar_key, has_reference};
+pub(crate) use self::case::make_calls;
+pub use self::file::{Case, Expected, MAX_BYTES, Order, Step, parse, read, read_any};
+pub use self::junit::{diff_text, failure_details, junit, junit_case};
+pub(crate) use self::matcher::{is_matcher, matches};
+pub(crate) use self::saved::{Saved, has_dollar_key, has_reference};
 pub use self::selection::Selection;
 pub use self::step::{make as make_call, set_up};
-pub use self::verdict::{PENDING_FORM, of_call as judge, refusal};
+pub use self::verdict::{PENDING_FORM, of_call as judge, readings, refusal};
 use crate::api::{Result, SuiteEvent, SuiteReport};
 use crate::app::{App, Route};
 

@@ -39,21 +39,31 @@ impl Selection {
 
     /// Fails if `grep` leaves nothing to run, or if a selected case lacks a variable. A shard may be empty.
     pub fn indices(&self, cases: &[Case]) -> Result<Vec<usize>> {
+        self.indices_for(cases, "makes a call", |case| !case.steps.is_empty())
+    }
+
+    /// As `indices`, where `runs` says which cases are not skipped, and `which` says that in words.
+    pub fn indices_for(&self, cases: &[Case], which: &str, runs: impl Fn(&Case) -> bool) -> Result<Vec<usize>> {
         let mut selected: Vec<_> = (0..cases.len()).collect();
-        if let Some(text) = &self.grep {
-            let wanted = text.to_lowercase();
-            selected.retain(|index| cases[*index].name.to_lowercase().contains(&wanted));
-            if selected.iter().all(|index| cases[*index].steps.is_empty()) {
-                let message = format!("No case that makes a call has \"{text}\" in its name. Change --grep.");
-                return Err(Error::bad_input(message));
-            }
+        selected.retain(|index| self.is_named(&cases[*index]));
+        if let Some(text) = self.grep.as_ref().filter(|_| !self.finds(cases, &runs)) {
+            return Err(Error::bad_input(format!("No case that {which} has \"{text}\" in its name. Change --grep.")));
         }
         if let Some(Shard { number, count }) = self.shard {
             // Neighbours tend to take equally long, so they are dealt out in turn.
             selected = selected.into_iter().skip(number - 1).step_by(count).collect();
         }
-        let running = selected.iter().map(|index| &cases[*index]).filter(|case| !case.steps.is_empty());
+        let running = selected.iter().map(|index| &cases[*index]).filter(|case| runs(case));
         running.filter_map(|case| case.variables.missing.clone()).next().map_or(Ok(selected), Err)
+    }
+
+    /// Whether `grep` leaves a case that runs.
+    pub fn finds(&self, cases: &[Case], runs: impl Fn(&Case) -> bool) -> bool {
+        cases.iter().any(|case| self.is_named(case) && runs(case))
+    }
+
+    fn is_named(&self, case: &Case) -> bool {
+        self.grep.as_ref().is_none_or(|text| case.name.to_lowercase().contains(&text.to_lowercase()))
     }
 }
 

@@ -49,7 +49,7 @@ pub struct Job {
 #[derive(Serialize)]
 pub struct Outcome {
     report: CheckReport,
-    parts: [Part; 4],
+    parts: Vec<Part>,
 }
 
 /// None if it was stopped.

@@ -3,7 +3,8 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::{Issue, issues};
-use crate::api::{CheckReport, Severity};
+use crate::api::{CaseStatus, CheckReport, EvalReport, Severity};
+use crate::eval::words;
 use crate::hidden::visible;
 use crate::text::clip;
 
@@ -20,9 +21,28 @@ pub fn annotations(report: &CheckReport, folder: &Path) -> String {
         let (title, message) = (it.case.name.clone(), lines.join("\n"));
         Some(Issue { part: "Cases", severity: Severity::Error, title, message, location: it.location.clone() })
     });
-    let mut all: Vec<_> = routes.chain(issues(report)).chain(cases).collect();
+    let mut all: Vec<_> =
+        routes.chain(issues(report)).chain(cases).chain(report.evals.iter().flat_map(evals)).collect();
     all.sort_by_key(|issue| issue.severity);
     all.iter().map(|issue| annotation(issue, folder)).collect()
+}
+
+/// A case that failed is a warning if the pass rate is still enough.
+fn evals(report: &EvalReport) -> Vec<Issue> {
+    let issue = |severity, title: &str, message, location| Issue {
+        part: "Evals",
+        severity,
+        title: title.into(),
+        message,
+        location,
+    };
+    let severity = if report.passed { Severity::Warning } else { Severity::Error };
+    let failed = report.cases.iter().filter(|case| case.status() == CaseStatus::Failed && !case.runs.is_empty());
+    let cases = failed.map(|it| issue(severity, &format!("Eval {}", it.name), words::details(it), it.location.clone()));
+    let error =
+        report.error.iter().map(|error| issue(Severity::Error, "The evals could not finish", error.clone(), None));
+    let warnings = report.warnings.iter().map(|warning| issue(Severity::Warning, "Evals", warning.clone(), None));
+    error.chain(cases).chain(warnings).collect()
 }
 
 fn annotation(issue: &Issue, folder: &Path) -> String {

@@ -3,8 +3,12 @@
 use askama::Template;
 use serde_json::Value;
 
+use super::matrix::Matrix;
 use super::parts;
-use crate::api::{CaseStatus, CheckCase, CheckReport, Context, DiffSide, Result, Severity, VERSION};
+use crate::api::{
+    CaseStatus, CheckCase, CheckReport, Context, DiffSide, EvalCause, EvalRun, Result, Severity, VERSION,
+};
+use crate::eval::words;
 use crate::hidden::visible;
 use crate::json::name_of;
 use crate::report::text::{self, clip, duration};
@@ -40,6 +44,20 @@ fn status_class(status: &CaseStatus) -> &'static str {
         CaseStatus::Failed => "error",
         CaseStatus::Skipped => "neutral",
     }
+}
+
+fn run_class(run: &EvalRun) -> &'static str {
+    match run.cause {
+        None => "ok",
+        Some(EvalCause::ProviderError) => "invalid",
+        Some(_) => "error",
+    }
+}
+
+/// A line for each.
+fn calls(run: &EvalRun) -> String {
+    let lines = run.calls.iter().map(|call| format!("{} {}", call.tool, clip(&call.input.to_string(), PASSED_CHARS)));
+    visible(&clip(&lines.collect::<Vec<_>>().join("\n"), FAILED_CHARS)).into_owned()
 }
 
 fn severity_class(severity: &Severity) -> &'static str {

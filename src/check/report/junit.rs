@@ -5,11 +5,11 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use super::{Issue, issues, parts};
 use crate::api::{CaseStatus, CheckReport, Context, Location, Result, Severity};
 
-/// A test suite each for the routes, the findings and the contract, and one for each suite file.
+/// A test suite each for the routes, the findings and the contract, one for each suite file, and one for the evals.
 pub fn junit(report: &CheckReport) -> Result<String> {
     let mut xml = Report::new("webmcp check");
     xml.set_time(duration(report.duration_ms));
-    let (issues, [routes, findings, contract, _]) = (issues(report), parts(report));
+    let issues = issues(report);
     let mut route_tests = Some(report.routes.iter().map(|route| {
         let mut test = TestCase::new(&route.name, route.failure.as_deref().map_or(TestCaseStatus::success(), failure));
         test.set_time(duration(route.duration_ms));
@@ -18,7 +18,7 @@ pub fn junit(report: &CheckReport) -> Result<String> {
         }
         located(test, &route.location)
     }));
-    for part in [routes, findings, contract] {
+    for part in parts(report).into_iter().take_while(|part| part.name != "Cases") {
         let (errors, others): (Vec<_>, Vec<_>) =
             issues.iter().filter(|issue| issue.part == part.name).partition(|issue| issue.severity == Severity::Error);
         let failed = |issue: &Issue| located(TestCase::new(&issue.title, failure(&issue.message)), &issue.location);
@@ -42,6 +42,7 @@ pub fn junit(report: &CheckReport) -> Result<String> {
         let tests = cases.iter().map(|it| located(crate::suite::junit_case(&it.case), &it.location));
         xml.add_test_suite(suite(&cases[0].id.suite, tests.collect()));
     }
+    xml.add_test_suites(report.evals.iter().map(|evals| crate::eval::junit_suite("Evals", evals)));
     xml.to_string().context("Cannot write JUnit XML")
 }
 

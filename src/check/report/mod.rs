@@ -3,6 +3,7 @@
 mod github;
 mod html;
 mod junit;
+mod matrix;
 
 pub use self::github::annotations;
 pub use self::html::html;
@@ -10,7 +11,7 @@ pub use self::junit::junit;
 use crate::api::*;
 use crate::report::text::count;
 
-/// One of a check's four parts, in a line.
+/// One of a check's parts, in a line.
 #[derive(serde::Serialize)]
 pub struct Part {
     pub name: &'static str,
@@ -20,18 +21,20 @@ pub struct Part {
 }
 
 /// The check passes if none of them has failed, and there was no error.
-pub fn parts(report: &CheckReport) -> [Part; 4] {
+pub fn parts(report: &CheckReport) -> Vec<Part> {
     let parts = [
         ("Routes", routes(report)),
         ("Findings", findings(report)),
         ("Contract", contract(report)),
         ("Cases", cases(report)),
     ];
-    parts.map(|(name, outcome)| match outcome {
+    let evals = report.evals.as_ref().map(|evals| ("Evals", Ok((!evals.passed, crate::eval::words::summary(evals)))));
+    let parts = parts.into_iter().chain(evals).map(|(name, outcome)| match outcome {
         Ok((true, summary)) => Part { name, status: CaseStatus::Failed, summary },
         Ok((false, summary)) => Part { name, status: CaseStatus::Passed, summary },
         Err(reason) => Part { name, status: CaseStatus::Skipped, summary: reason.into() },
-    })
+    });
+    parts.collect()
 }
 
 /// Whether a part failed, and its summary; or why it did not run.

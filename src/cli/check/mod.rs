@@ -10,6 +10,7 @@ use clap::Args;
 use self::github::Commands;
 use super::connect::{absolute, interrupt, unless};
 use super::load::LoadArgs;
+use super::model::ModelArgs;
 use super::terminal::{Output, Text, print_json_line, say};
 use super::{Exit, hint};
 use crate::api::{CheckReport, Error, Result};
@@ -18,7 +19,7 @@ use crate::file::{self, AtomicFile, short_path};
 use crate::project::{FILE_NAME, Project};
 use crate::suite::Selection;
 
-/// Run doctor, lint, contract and suites over every route of a project; exit with 1 if any fails
+/// Run doctor, lint, contract, suites and evals over every route of a project; exit with 1 if any fails
 #[derive(Args)]
 #[command(after_help = "Examples:
   webmcp check
@@ -32,6 +33,11 @@ pub struct CheckArgs {
     /// Write the snapshot, which accepts the changes to the tools
     #[arg(long)]
     update: bool,
+    /// Ask the model, and write the recording that the project's evals name
+    #[arg(long, conflicts_with = "watch")]
+    record: bool,
+    #[command(flatten)]
+    model: ModelArgs,
     /// Run again when the app, a suite or the project file changes
     #[arg(long)]
     watch: bool,
@@ -50,7 +56,7 @@ pub struct CheckArgs {
 impl CheckArgs {
     pub async fn run(self, out: Output) -> Result<Exit> {
         let file = self.project_file()?;
-        self.prepare_outputs()?;
+        prepare_outputs(self.outputs())?;
         let (interrupt, mut checker) = (interrupt()?, Checker::default());
         let exit = if self.watch {
             tokio::select! {
@@ -83,35 +89,18 @@ impl CheckArgs {
         self.junit.iter().chain(&self.html)
     }
 
-    /// A report that cannot be written is refused now, and not after a long run.
-    fn prepare_outputs(&self) -> Result<()> {
-        let mut taken = None;
-        for path in self.outputs() {
-            let refusal =
-                |why| Err(Error::bad_input(format!("{} {why}. Give the report another name.", path.display())));
-            if path.extension().is_some_and(|extension| extension == "json") {
-                return refusal("may be a suite, a snapshot or a project file");
-            }
-            // If this fails, the next line says why.
-            let _ = path.parent().map(std::fs::create_dir_all);
-            let target = Some(AtomicFile::new(path, None)?.target);
-            if std::mem::replace(&mut taken, target) == taken {
-                return refusal("is named twice");
-            }
-        }
-        Ok(())
-    }
-
     async fn check(&self, file: &Path, update: bool, checker: &mut Checker, out: Output) -> Result<CheckReport> {
         let project = Project::read(short_path(file))?;
-        let Options { target, selection, only, .. } = Options::of(&project)?;
-        let Selection { workers, shard, grep } = self.selection.clone();
-        let selection = Selection {
-            workers: workers.or(selection.workers),
-            shard: shard.or(selection.shard),
-            grep: grep.or(selection.grep),
+        let base = Options::of(&project)?;
+        let has_model = self.model.model.is_some() || self.model.base_url.is_some();
+        let options = Options {
+            target: self.load.clone().over(base.target)?,
+            selection: self.selection.clone().over(base.selection),
+            model: has_model.then(|| self.model.choice(Some(&project))).transpose()?,
+            record: self.record,
+            update,
+            only: None,
         };
-        let options = Options { target: self.load.clone().over(target)?, selection, update, only };
         let mut progress = view::Progress::new(out);
         checker.run(&project, &options, |event| progress.show(event)).await
     }
@@ -156,4 +145,22 @@ impl CheckArgs {
             }
         }
     }
+}
+
+/// A report that cannot be written is refused now, and not after a long run.
+pub fn prepare_outputs<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+    let mut taken = None;
+    for path in paths {
+        let refusal = |why| Err(Error::bad_input(format!("{} {why}. Give the report another name.", path.display())));
+        if path.extension().is_some_and(|extension| extension == "json") {
+            return refusal("may be a suite, a snapshot or a project file");
+        }
+        // If this fails, the next line says why.
+        let _ = path.parent().map(std::fs::create_dir_all);
+        let target = Some(AtomicFile::new(path, None)?.target);
+        if std::mem::replace(&mut taken, target) == taken {
+            return refusal("is named twice");
+        }
+    }
+    Ok(())
 }

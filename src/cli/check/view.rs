@@ -4,7 +4,7 @@ use crate::api::*;
 use crate::check::report::{ACCEPT_CHANGES, Part, parts};
 use crate::cli::terminal::{self, BOLD, CYAN, DIM, GREEN, Output, PLAIN, RED, Table, Text, YELLOW, print};
 use crate::cli::view::{self, section};
-use crate::cli::{contract, hint, suite};
+use crate::cli::{contract, eval, hint, suite};
 use crate::text::clip;
 
 /// Prints each route and case as it ends.
@@ -30,6 +30,10 @@ impl Progress {
             }
             CheckEvent::CaseStarted { id } => terminal::progress(&format!("Running case {}", id.index + 1)),
             CheckEvent::StepSettled { .. } => {}
+            CheckEvent::EvalsStarting { source } => hint(source),
+            CheckEvent::Eval { event } => {
+                eval::view::event(event).into_iter().for_each(|case| self.print("Evals", case))
+            }
             CheckEvent::RouteEnded { route } => {
                 let text = self.route(route);
                 self.print("Routes", text)
@@ -77,6 +81,8 @@ pub fn verdict(report: &CheckReport) -> Text {
         section(BOLD, "Findings", report.findings.iter().map(finding).collect()),
         section(BOLD, "Contract", changes(report)),
         section(BOLD, "Tools that no case has run", untested),
+        report.evals.as_ref().map(eval::view::confusion).unwrap_or_default(),
+        report.evals.as_ref().map(eval::view::notices).unwrap_or_default(),
         report.error.as_deref().map(view::error).unwrap_or_default(),
         parts(report).into_iter().filter(|_| !report.routes.is_empty()).map(part).collect(),
         Text::new().styled(style.bold(), format!("Check {word}")).dim(took),

@@ -18,6 +18,10 @@ pub fn error(message: &str) -> Text {
     Text::new().styled(RED.bold(), "error: ").lines(PLAIN, message)
 }
 
+pub fn warning(message: &str) -> Text {
+    Text::new().styled(YELLOW.bold(), "warning: ").plain(message)
+}
+
 pub fn done(message: impl AsRef<str>) -> Text {
     Text::new().styled(GREEN, "✓ ").plain(message)
 }

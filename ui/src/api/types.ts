@@ -246,7 +246,7 @@ export type CaseOutline = { id: CaseId, name: string,
 /**
  * The tools that it calls, in order.
  */
-tools: Array<string>, };
+tools: Array<string>, hasMessages: boolean, };
 
 export type CaseReport = { 
 /**
@@ -325,7 +325,11 @@ place: string, message: string, };
 /**
  * The progress of a check. Routes end in the order written, and so do cases.
  */
-export type CheckEvent = { "kind": "serverStarting", command: string, } | { "kind": "serverReused", url: string, } | { "kind": "routeStarted", name: string, } | { "kind": "routeEnded", route: RouteReport, } | { "kind": "caseStarted", id: CaseId, } | { "kind": "stepSettled", id: CaseId, step: StepReport, } | { "kind": "caseEnded", case: CheckCase, };
+export type CheckEvent = { "kind": "serverStarting", command: string, } | { "kind": "serverReused", url: string, } | { "kind": "routeStarted", name: string, } | { "kind": "routeEnded", route: RouteReport, } | { "kind": "caseStarted", id: CaseId, } | { "kind": "stepSettled", id: CaseId, step: StepReport, } | { "kind": "caseEnded", case: CheckCase, } | { "kind": "evalsStarting", 
+/**
+ * A sentence that says where the replies come from.
+ */
+source: string, } | { "kind": "eval", event: EvalEvent, };
 
 export type CheckFinding = { 
 /**
@@ -375,6 +379,10 @@ snapshot: SnapshotReport | null,
  */
 changes: Array<CheckChange>, cases: Array<CheckCase>, 
 /**
+ * None for a project that asks for none, and for a run that selected none or did not get that far.
+ */
+evals: EvalReport | null, 
+/**
  * The names of the routes' tools that no case of this run has called.
  */
 untested: Array<string>, };
@@ -408,6 +416,12 @@ export type Completion = { label: string, hint: string,
  * The whole filter, once this completion is taken.
  */
 filter: string, };
+
+export type Confusion = { 
+/**
+ * How many runs made that choice.
+ */
+runs: number, expected: string | null, called: string | null, };
 
 export type ContentPart = { "kind": "text", text: string, } | { "kind": "image", url: string, } | { "kind": "json", value: JsonValue, };
 
@@ -625,6 +639,158 @@ export type Environment = { [key in string]: string };
 export type Error = { code: ErrorCode, message: string, };
 
 export type ErrorCode = "failed" | "badInput" | "denied" | "notFound" | "refused" | "disconnected";
+
+export type EvalCall = { 
+/**
+ * For a tool that does not exist, the name that the model wrote.
+ */
+tool: string, input: JsonValue, output: JsonValue, 
+/**
+ * Why it gave no output.
+ */
+error: string | null, };
+
+export type EvalCase = { 
+/**
+ * Its place among all the cases, selected or not, from 0.
+ */
+index: number, name: string, 
+/**
+ * The user's last message.
+ */
+prompt: string, 
+/**
+ * Those of `expectedCall`, `forbidden` and `then` that it has, as they are written.
+ */
+expected: JsonValue, 
+/**
+ * Known in a check, for a case that failed.
+ */
+location: Location | null, 
+/**
+ * Why it has no runs, as a sentence.
+ */
+skipped: string | null, 
+/**
+ * The finished ones, by their `index`.
+ */
+runs: Array<EvalRun>, passedRuns: number, 
+/**
+ * The runs that passed or failed: all but the providers' errors.
+ */
+scoredRuns: number, 
+/**
+ * From 0 to 1; none with no scored run.
+ */
+passRate: number | null, 
+/**
+ * Wilson's, at 95%.
+ */
+interval: [number, number] | null, };
+
+export type EvalCause = "wrongTool" | "wrongArgument" | "extraCall" | "noCall" | "toolAbsent" | "toolFailed" | "forbiddenTool" | "endState" | "stepLimit" | "providerError";
+
+/**
+ * The progress of an eval. Runs end in any order.
+ */
+export type EvalEvent = { "kind": "started", report: EvalReport, } | { "kind": "runEnded", case: number, run: EvalRun, score: Score, done: number, total: number, } | { "kind": "caseEnded", case: EvalCase, };
+
+export type EvalReport = { 
+/**
+ * It ran to its end, each case that is not skipped has a scored run, and the pass rate reaches `minPass`.
+ */
+passed: boolean, 
+/**
+ * `PROVIDER:NAME`.
+ */
+model: string, 
+/**
+ * The app's address; none for a tools file.
+ */
+url: string | null, runsPerCase: number, 
+/**
+ * From 0 to 1.
+ */
+minPass: number, 
+/**
+ * The runs that ended in a provider's error. They are in no rate.
+ */
+providerErrors: number, 
+/**
+ * The requests that failed and were made again.
+ */
+retries: number, usage: Usage, durationMs: number, 
+/**
+ * What ended it early, such as a wrong key or Ctrl-C.
+ */
+error: string | null, 
+/**
+ * What may make it misleading, such as a forbidden tool that no run was offered.
+ */
+warnings: Array<string>, 
+/**
+ * The selected ones, in the order written.
+ */
+cases: Array<EvalCase>, 
+/**
+ * The most frequent first, right choices included.
+ */
+confusion: Array<Confusion>, 
+/**
+ * Those that were offered in any run, the most costly first.
+ */
+tools: Array<EvalTool>, passedRuns: number, 
+/**
+ * The runs that passed or failed: all but the providers' errors.
+ */
+scoredRuns: number, 
+/**
+ * From 0 to 1; none with no scored run.
+ */
+passRate: number | null, 
+/**
+ * Wilson's, at 95%.
+ */
+interval: [number, number] | null, };
+
+export type EvalRun = { 
+/**
+ * Its place among the runs of its case, from 0.
+ */
+index: number, passed: boolean, 
+/**
+ * None if it passed.
+ */
+cause: EvalCause | null, 
+/**
+ * What was expected and what came, in a sentence or a few.
+ */
+reason: string | null, 
+/**
+ * Set with the cause `providerError`.
+ */
+error: ModelError | null, calls: Array<EvalCall>, 
+/**
+ * All that the model said.
+ */
+text: string, 
+/**
+ * The cells of the confusion that it is in. In a run that failed, the last is where it did.
+ */
+choices: Array<ToolChoice>, 
+/**
+ * The calls of `then` that were tried. A failure ends them.
+ */
+checks: Array<StepReport>, durationMs: number, transcript: Transcript, };
+
+/**
+ * A tool as the page defines it, with no override.
+ */
+export type EvalTool = { name: string, description: string, inputSchema: JsonValue, 
+/**
+ * An estimate of what it adds to each request, with its override.
+ */
+tokens: number, };
 
 /**
  * Makes input that satisfies a schema.
@@ -1066,7 +1232,11 @@ routes: Array<RouteReport>,
 /**
  * From the snapshot; none if that has not been written yet.
  */
-tools: Array<Definition>, cases: Array<CaseOutline>, };
+tools: Array<Definition>, cases: Array<CaseOutline>, 
+/**
+ * A run sends the page's words to this model. None if the project has no evals, or replays them.
+ */
+model: ModelChoice | null, };
 
 /**
  * One request to a model.
@@ -1235,6 +1405,20 @@ origin?: string | null,
  * An id or its first characters, as is `frame`.
  */
 page?: string | null, frame?: string | null, document?: string | null, };
+
+export type Score = { passedRuns: number, 
+/**
+ * The runs that passed or failed: all but the providers' errors.
+ */
+scoredRuns: number, 
+/**
+ * From 0 to 1; none with no scored run.
+ */
+passRate: number | null, 
+/**
+ * Wilson's, at 95%.
+ */
+interval: [number, number] | null, };
 
 export type Session = { state: StorageState, 
 /**
@@ -1486,6 +1670,11 @@ malformed?: string,
 signature?: string, };
 
 export type ToolChange = { at: string, tool: string, change: Change, };
+
+/**
+ * Which tool a model called where a case expected one. None stands for no call.
+ */
+export type ToolChoice = { expected: string | null, called: string | null, };
 
 export type ToolKind = "script" | "form";
 
