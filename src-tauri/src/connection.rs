@@ -32,9 +32,16 @@ impl Connection {
     /// Lets `cancel_request` end the work, if it has a key.
     pub async fn cancelable<T>(&self, key: Option<String>, work: impl Future<Output = Result<T>>) -> Result<T> {
         let Some(key) = key else { return work.await };
-        let outcome = self.cancellation(&key).await.run_until_cancelled(work).await;
-        self.cancellations.lock().await.remove(&key);
+        let outcome = self.stoppable(key, |stop| stop.run_until_cancelled_owned(work)).await;
         outcome.unwrap_or_else(|| Err(Error::failed("The request was canceled.")))
+    }
+
+    /// For work that ends itself when `cancel_request` tells it to.
+    pub async fn stoppable<F: Future>(&self, key: String, work: impl FnOnce(CancellationToken) -> F) -> F::Output {
+        let stop = self.cancellation(&key).await;
+        let outcome = work(stop).await;
+        self.cancellations.lock().await.remove(&key);
+        outcome
     }
 
     /// Connects again if the service has gone. It starts one only if `start` is set, so that the window's background

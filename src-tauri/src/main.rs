@@ -2,6 +2,7 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+mod chat;
 mod checks;
 mod connection;
 mod handler;
@@ -56,6 +57,8 @@ fn run(arguments: Arguments) -> Result<()> {
             connection::request,
             connection::cancel_request,
             connection::mcp_server,
+            chat::take_turn,
+            chat::preview_offer,
             checks::source::list_tests,
             checks::source::wait_for_edit,
             checks::runner::run_tests,

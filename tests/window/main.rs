@@ -9,6 +9,7 @@ mod desktop;
 mod window;
 
 mod asks;
+mod chat;
 mod checks;
 mod faults;
 mod form;

@@ -17,7 +17,9 @@ const GROUPS = [
   group(["pages", "rules"], ["Pages", "Tools", "Rules"], 60),
   group(["calls"], ["Rows", "Count", "Show"], 150),
   group(["pages", "calls", "rules", "clients"], ["GetStatus"], 250),
+  group(["pages", "rules"], ["Offer"], 500),
   group(["pages"], ["Doctor"], 500),
+  group(["calls"], ["Conversations"], 300),
   group(["calls"], ["Stats"], 1000),
   group(["pages", "calls"], ["Lint"], 1500),
 ];
@@ -25,7 +27,7 @@ const GROUPS = [
 /** A canceled call's tool may still return, which is then added to its record. */
 const isFinal = (call: Call): boolean => isSettled(call) && !call.afterCancel?.startsWith("may");
 
-function group(revisions: (keyof Revisions)[], operations: Operation[], pauseMs: number) {
+function group(revisions: (keyof Revisions)[], operations: (Operation | "Offer")[], pauseMs: number) {
   const predicate = ({ queryKey: [operation], state: { data } }: Query): boolean =>
     operations.includes(operation as Operation) && !(operation === "Show" && data && isFinal(data as Call));
   let [stale, busy] = [false, false];

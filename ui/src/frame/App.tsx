@@ -2,6 +2,7 @@ import { createElement, type ReactNode } from "react";
 import { AgentsView } from "../agents/AgentsView";
 import { Asks } from "../ask/Asks";
 import { CallView } from "../call/CallView";
+import { ChatView } from "../chat/ChatView";
 import { ChecksView } from "../checks/ChecksView";
 import { CommandsDialog } from "../checks/CommandsDialog";
 import { AttachDialog } from "../connect/AttachDialog";
@@ -19,7 +20,7 @@ import { Boundary } from "../parts/Boundary";
 import { Split } from "../parts/Layout";
 import { Toasts } from "../parts/Toasts";
 import { ExportDialog } from "../reports/ExportDialog";
-import { SaveTestDialog } from "../reports/SaveTestDialog";
+import { SavedTestDialog, SaveTestDialog } from "../reports/SaveTestDialog";
 import { RulesView } from "../rules/RulesView";
 import { Sidebar } from "../sidebar/Sidebar";
 import { useWorkbench, type Selection } from "../state/workbench";
@@ -30,6 +31,7 @@ import { QuitDialog } from "./QuitDialog";
 import "./frame.css";
 
 const SECTIONS = {
+  chat: ChatView,
   findings: FindingsView,
   figures: FiguresView,
   checks: ChecksView,
@@ -104,6 +106,7 @@ function Selected({ selection }: { selection: Selection | null }): ReactNode {
 function Dialogs(): ReactNode {
   const dialog = useWorkbench((state) => state.dialog);
   if (dialog?.kind === "quit") return <QuitDialog origins={dialog.origins} />;
-  if (dialog?.kind === "saveTest") return <SaveTestDialog calls={dialog.calls} />;
+  if (dialog?.kind === "saveTest") return <SaveTestDialog source={dialog.source} />;
+  if (dialog?.kind === "savedTest") return <SavedTestDialog title={dialog.title} notes={dialog.notes} />;
   return dialog && createElement(DIALOGS[dialog.kind]);
 }

@@ -1,10 +1,11 @@
 import { Crosshair, Search } from "lucide-react";
 import type { ReactNode } from "react";
 import logo from "../../../icons/icon.svg";
+import { useIsChatting } from "../chat/chats";
 import { useFindingsInScope } from "../findings/FindingsView";
 import { host } from "../format";
 import { Keys } from "../palette/Keys";
-import { Button } from "../parts/Button";
+import { Button, Spinner } from "../parts/Button";
 import { Counted, Tabs } from "../parts/Choice";
 import { Progress } from "../reports/Progress";
 import { openDialog, update, useWorkbench, type Section } from "../state/workbench";
@@ -13,6 +14,7 @@ export function Header(): ReactNode {
   const section = useWorkbench((state) => state.section);
   const scope = useWorkbench((state) => state.scope);
   const findings = useFindingsInScope().length;
+  const isChatting = useIsChatting() && section !== "chat";
   return (
     <header className="app-head">
       <img src={logo} alt="WebMCP Inspector" />
@@ -22,6 +24,7 @@ export function Header(): ReactNode {
         onChange={(section) => update({ section })}
         options={[
           { value: "inspect", label: "Inspect" },
+          { value: "chat", label: <>Chat {isChatting && <Spinner />}</> },
           { value: "findings", label: <Counted count={findings}>Findings</Counted> },
           { value: "figures", label: "Figures" },
           { value: "checks", label: "Tests" },

@@ -1,7 +1,8 @@
-import { AppWindow, Globe, RotateCw, Stethoscope, X } from "lucide-react";
+import { AppWindow, Globe, MessageSquare, RotateCw, Stethoscope, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { usePages, useReply } from "../api/queries";
 import type { CauseKind, Diagnosis, Frame, Support } from "../api/types";
+import { startChat } from "../chat/chats";
 import { FindingList } from "../findings/FindingList";
 import { useFindings } from "../findings/findings";
 import { count, place } from "../format";
@@ -46,6 +47,7 @@ export function PageView({ id }: { id: string }): ReactNode {
       actions={
         <>
           <PageState page={page} />
+          <IconButton icon={MessageSquare} label="Chat with this page" onClick={() => startChat(id)} />
           <IconButton icon={Stethoscope} label="Check again" onClick={() => void doctor.refetch()} />
           <IconButton icon={AppWindow} label="Show in the browser" onClick={() => actOn(id, "reveal")} />
           <IconButton icon={X} label="Close the page" onClick={() => actOn(id, "close")} />

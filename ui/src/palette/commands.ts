@@ -1,6 +1,7 @@
 // The one table behind the shortcuts, the palette and the hints on buttons.
 
 import { quit } from "../api/desktop";
+import { startChat } from "../chat/chats";
 import { chooseProject } from "../checks/source";
 import { openDemo } from "../connect/demo";
 import { actOn, diagnose, withCurrentPage } from "../page/actions";
@@ -19,8 +20,8 @@ export type Command = {
 };
 
 export const COMMANDS: Record<string, Command> = {
-  run: { title: "Run or replay", key: "Enter" },
-  cancel: { title: "Cancel the call, or stop the tests", key: "." },
+  run: { title: "Run, replay or send", key: "Enter" },
+  cancel: { title: "Cancel the call, or stop what runs", key: "." },
   example: { title: "Fill with an example", key: "E" },
   link: { title: "Copy link", key: "C", shift: true },
   open: { title: "Open a URL", key: "O", run: () => openDialog({ kind: "open" }) },
@@ -29,6 +30,9 @@ export const COMMANDS: Record<string, Command> = {
   project: { title: "Open a project", run: chooseProject },
   reload: { title: "Reload the page", key: "R", run: () => withCurrentPage(({ id }) => actOn(id, "reload")) },
   doctor: { title: "Why is my tool missing?", key: "D", run: diagnose },
+  newChat: { title: "Start a conversation with a model", key: "N", run: () => startChat() },
+  saveChat: { title: "Save the conversation as a test" },
+  offer: { title: "Show the tools that the model is offered" },
   search: { title: "Search tools", key: "P" },
   filter: { title: "Filter the log", key: "F" },
   log: { title: "Move to the log", key: "L" },
@@ -42,6 +46,7 @@ export const COMMANDS: Record<string, Command> = {
   checks: { title: "Go to Tests", key: "4", run: () => update({ section: "checks" }) },
   rules: { title: "Go to Rules", key: "5", run: () => update({ section: "rules" }) },
   agents: { title: "Go to Agents", key: "6", run: () => update({ section: "agents" }) },
+  chat: { title: "Go to Chat", key: "7", run: () => update({ section: "chat" }) },
   palette: { title: "Search commands and tools", key: "K", run: () => openDialog({ kind: "palette" }) },
   quit: { title: "Quit", key: "Q", run: () => attempt(quit(false)) },
 };

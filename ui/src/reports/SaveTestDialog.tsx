@@ -2,35 +2,21 @@ import { useMutation } from "@tanstack/react-query";
 import { save } from "@tauri-apps/plugin-dialog";
 import { FilePlus, FolderOpen } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import type { Exported } from "../api/types";
-import { count } from "../format";
 import { Button } from "../parts/Button";
 import { Dialog, Modal } from "../parts/Dialog";
 import { Failure, Notice } from "../parts/Notice";
 import { usePreferences } from "../state/preferences";
-import { attempt, tell } from "../state/toasts";
-import { closeDialog, type ChosenCalls } from "../state/workbench";
-import { chooseJson, exportTo, fileName } from "./transfers";
+import { attempt } from "../state/toasts";
+import { closeDialog, type TestSource } from "../state/workbench";
+import { addTest, chooseJson, fileName } from "./transfers";
 
 const TITLE = "Save as test";
 
-const summary = ({ calls }: Exported, path: string): string => `Saved ${count(calls, "call")} to ${fileName(path)}`;
-
-export function SaveTestDialog({ calls }: { calls: ChosenCalls }): ReactNode {
-  const [name, setName] = useState("");
+export function SaveTestDialog({ source }: { source: TestSource }): ReactNode {
+  const [name, setName] = useState("title" in source ? source.title : "");
   const [path, setPath] = useState(usePreferences.getState().suitePath);
   const [errors, setErrors] = useState(false);
-  const saving = useMutation({
-    mutationFn: () => exportTo({ ...calls, path, format: "evals", suite: { name, errors, append: true } }),
-    onSuccess(exported) {
-      usePreferences.setState({ suitePath: path, suiteUrl: exported.url ?? "" });
-      if (exported.notes) return;
-      closeDialog();
-      tell(summary(exported, path));
-    },
-  });
-  if (saving.data?.notes) return <Saved title={summary(saving.data, path)} notes={saving.data.notes} />;
-
+  const saving = useMutation({ mutationFn: () => addTest(source, path, name, errors) });
   const choose = (choice: Promise<string | null>): void => attempt(choice.then((chosen) => chosen && setPath(chosen)));
   return (
     <Dialog
@@ -60,17 +46,23 @@ export function SaveTestDialog({ calls }: { calls: ChosenCalls }): ReactNode {
           New suite…
         </Button>
       </div>
-      <label className="row">
-        <input type="checkbox" checked={errors} onChange={(event) => setErrors(event.target.checked)} />
-        Take failed calls too, and expect their errors
-      </label>
-      <p className="muted">The suite keeps its cases. Each load or route that you went to starts a new one.</p>
+      {"calls" in source ? (
+        <>
+          <label className="row">
+            <input type="checkbox" checked={errors} onChange={(event) => setErrors(event.target.checked)} />
+            Take failed calls too, and expect their errors
+          </label>
+          <p className="muted">The suite keeps its cases. Each load or route that you went to starts a new one.</p>
+        </>
+      ) : (
+        <p className="muted">The suite keeps its cases. The new one has your prompts, and expects the model's calls.</p>
+      )}
       <Failure error={saving.error} />
     </Dialog>
   );
 }
 
-function Saved({ title, notes }: { title: string; notes: string[] }): ReactNode {
+export function SavedTestDialog({ title, notes }: { title: string; notes: string[] }): ReactNode {
   return (
     <Modal label={TITLE}>
       <form onSubmit={(event) => (event.preventDefault(), closeDialog())}>

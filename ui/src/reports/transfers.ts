@@ -3,8 +3,9 @@ import { create } from "zustand";
 import { send } from "../api/service";
 import type { Export, Exported } from "../api/types";
 import { count } from "../format";
+import { usePreferences } from "../state/preferences";
 import { attempt, complain, tell } from "../state/toasts";
-import { closeDialog, openDialog } from "../state/workbench";
+import { closeDialog, openDialog, type TestSource } from "../state/workbench";
 
 /** How many exports and imports this window waits for. */
 export const useTransfers = create<number>(() => 0);
@@ -25,7 +26,7 @@ export async function exportTo(request: Export): Promise<Exported> {
 
 export async function exportCalls(request: Omit<Export, "path">): Promise<void> {
   const { format, ...calls } = request;
-  if (format === "evals") return openDialog({ kind: "saveTest", calls });
+  if (format === "evals") return openDialog({ kind: "saveTest", source: { calls } });
   const path = await save({ title: "Save the calls", defaultPath: `webmcp-report.${format}` });
   if (!path) return;
   closeDialog();
@@ -35,7 +36,20 @@ export async function exportCalls(request: Omit<Export, "path">): Promise<void> 
   );
 }
 
-export const saveAsTest = (ids: number[]): void => openDialog({ kind: "saveTest", calls: { filter: "", ids } });
+export const saveAsTest = (ids: number[]): void =>
+  openDialog({ kind: "saveTest", source: { calls: { filter: "", ids } } });
+
+/** Adds a test to a suite, which the window then remembers, and says what it saved. */
+export async function addTest(source: TestSource, path: string, name = "", errors = false): Promise<void> {
+  const { calls, url, notes } = await ("calls" in source
+    ? exportTo({ ...source.calls, path, format: "evals", suite: { name, errors, append: true } })
+    : send("ExportConversation", { id: source.conversation, path, name }));
+  usePreferences.setState({ suitePath: path, suiteUrl: url ?? "" });
+  const title = `Saved ${calls > 0 ? count(calls, "call") : "a case with no call"} to ${fileName(path)}`;
+  if (notes) return openDialog({ kind: "savedTest", title, notes });
+  closeDialog();
+  tell(title);
+}
 
 export const chooseJson = (title: string): Promise<string | null> =>
   open({ title, filters: [{ name: "JSON", extensions: ["json", "jsonl"] }] });

@@ -13,6 +13,8 @@ type Preferences = {
   timeoutMs: number | null;
   /** Never with its key. */
   model: ModelChoice | null;
+  /** The most requests in one turn of a chat. */
+  maxSteps: number;
 };
 
 export const usePreferences = create<Preferences>()(
@@ -25,6 +27,7 @@ export const usePreferences = create<Preferences>()(
       suiteUrl: "",
       timeoutMs: null,
       model: null,
+      maxSteps: 10,
     }),
     { name: "preferences" },
   ),

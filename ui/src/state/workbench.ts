@@ -10,14 +10,18 @@ export type Selection =
   | { kind: "origin"; origin: string }
   | { kind: "call"; id: number };
 
-export type Section = "inspect" | "findings" | "figures" | "rules" | "checks" | "agents";
+export type Section = "inspect" | "chat" | "findings" | "figures" | "rules" | "checks" | "agents";
 
 export type ChosenCalls = Pick<Export, "filter" | "ids" | "keepSecrets">;
+
+/** What a test is made from. */
+export type TestSource = { calls: ChosenCalls } | { conversation: string; title: string };
 
 export type Dialog =
   | { kind: "palette" | "open" | "attach" | "export" | "forget" }
   | { kind: "quit"; origins: string[] }
-  | { kind: "saveTest"; calls: ChosenCalls };
+  | { kind: "saveTest"; source: TestSource }
+  | { kind: "savedTest"; title: string; notes: string[] };
 
 type Workbench = {
   section: Section;

@@ -1,10 +1,11 @@
-import { AppWindow, Link2, Play, SearchX, Stethoscope } from "lucide-react";
+import { AppWindow, Link2, MessageSquare, Play, SearchX, Stethoscope } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { usePages, useTools } from "../api/queries";
 import { send } from "../api/service";
 import type { Tool } from "../api/types";
 import { ResultPane } from "../call/ResultPane";
 import { RunButton, useRunner } from "../call/runner";
+import { startChat } from "../chat/chats";
 import { findingsOf, useFindings } from "../findings/findings";
 import { host } from "../format";
 import { draftKey, useDraft } from "../input/draft";
@@ -63,6 +64,7 @@ function Bench({ tool, gone }: { tool: Tool; gone: boolean }): ReactNode {
           {tool.title && <span className="muted clip yields">{tool.title}</span>}
           <Hints definition={tool} polyfilled={tool.polyfilled} />
           <span className="grow" />
+          <IconButton icon={MessageSquare} label="Chat with this page" disabled={gone} onClick={() => startChat(page)} />
           <IconButton
             icon={AppWindow}
             label="Show in the browser"
