@@ -21,9 +21,6 @@ impl Evals {
             let advice = r#"Add "evals": {"recording": "recording.json"}"#;
             return Err(project.refusal("", format!("names no recording to write. {advice}")));
         }
-        if given.record && (given.selection.shard.is_some() || given.selection.grep.is_some()) {
-            return Err(Error::bad_input("A recording needs every case. Leave out the shard and the grep."));
-        }
         let Some(config) = project.evals()?.filter(|_| given.only.is_none()) else {
             let refusal = || project.refusal("", r#"asks for no evals, so no model is used. Add "evals": {}"#);
             return if given.model.is_some() { Err(refusal()) } else { Ok(None) };

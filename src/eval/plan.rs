@@ -1,7 +1,9 @@
 //! What each case needs in order to run, checked before any request.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
+
+use serde_json::{Value, json};
 
 use super::history::History;
 use super::{MAX_RUNS, Options, Subject, trajectory};
@@ -14,8 +16,12 @@ pub struct Plan<'a> {
     /// Its place among all the cases.
     pub index: usize,
     pub case: &'a Case,
-    /// Its name, with a number if an earlier case has that too. A recording knows it by this.
+    /// A recording knows it by this.
     pub key: String,
+    /// What it tells the model besides its messages. A recording is stale once that changes.
+    pub setting: String,
+    /// The results of a tools file, each with its tool.
+    pub mocks: Vec<(String, Value)>,
     pub history: History,
     pub skipped: Option<&'static str>,
     pub options: agent::Options,
@@ -57,13 +63,8 @@ pub fn of<'a>(cases: &'a [Case], subject: &Subject, options: &Options) -> Result
     if !(1..=MAX_RUNS).contains(&options.runs) {
         return Err(Error::bad_input(format!("A case can run from 1 to {MAX_RUNS} times. Change the number of runs.")));
     }
-    let mut uses = HashMap::<_, usize>::new();
-    let numbers: Vec<_> = cases.iter().map(|it| *uses.entry(&it.name).and_modify(|n| *n += 1).or_insert(1)).collect();
-    let of_app = subject.app().map(|app| app.secrets()).unwrap_or_default();
-    let mut secrets: Vec<_> = cases.iter().flat_map(|it| &it.variables.values).chain(&options.secrets).collect();
-    secrets.extend(of_app);
-    secrets.sort();
-    secrets.dedup();
+    let (keys, mut secrets) = (keys(cases), variables(cases, options));
+    secrets.extend_from_slice(subject.app().map(|app| app.secrets()).unwrap_or_default());
 
     let system = agent::system_prompt(options.today.unwrap_or_else(|| chrono::Local::now().date_naive()));
     let cache = agent::OfferCache::default();
@@ -79,12 +80,17 @@ pub fn of<'a>(cases: &'a [Case], subject: &Subject, options: &Options) -> Result
         };
         // A case's own messages are its author's way to give the model a secret.
         let said = case.messages.to_string();
-        let is_unsaid = |secret: &&&String| !said.contains(serde_json::json!(secret).to_string().trim_matches('"'));
-        let unsaid: Vec<_> = secrets.iter().filter(is_unsaid).map(|secret| secret.to_string()).collect();
+        let is_unsaid = |secret: &&String| !said.contains(json!(secret).to_string().trim_matches('"'));
+        let unsaid: Vec<_> = secrets.iter().filter(is_unsaid).cloned().collect();
+        let steps = case.expected.iter().flat_map(|expected| &expected.calls).filter(|_| subject.app().is_none());
+        let mocks: Vec<_> =
+            steps.map(|step| (step.tool.clone(), step.mock_output.clone().unwrap_or(json!({})))).collect();
         Ok(Plan {
             index,
             case,
-            key: if numbers[index] > 1 { format!("{} ({})", case.name, numbers[index]) } else { case.name.clone() },
+            key: keys[index].clone(),
+            setting: json!([history.instructions, case.url, mocks]).to_string(),
+            mocks,
             options: agent::Options {
                 system: [&[system.clone()], &history.instructions[..]].concat().join("\n\n"),
                 max_steps: options.max_steps.unwrap_or(subject.default_max_steps()),
@@ -97,6 +103,22 @@ pub fn of<'a>(cases: &'a [Case], subject: &Subject, options: &Options) -> Result
         })
     };
     select(cases, &options.selection)?.into_iter().map(plan).collect()
+}
+
+/// Each case's name, with a number if an earlier case has that too.
+pub fn keys(cases: &[Case]) -> Vec<String> {
+    let mut uses = HashMap::new();
+    let key = |case: &Case| match *uses.entry(case.name.clone()).and_modify(|count| *count += 1).or_insert(1) {
+        1 => case.name.clone(),
+        count => format!("{} (repeat {count})", case.name),
+    };
+    cases.iter().map(key).collect()
+}
+
+/// The values of the suite's variables and of the project's, each once.
+pub fn variables(cases: &[Case], options: &Options) -> Vec<String> {
+    let all = cases.iter().flat_map(|case| &case.variables.values).chain(&options.secrets);
+    BTreeSet::from_iter(all).into_iter().cloned().collect()
 }
 
 fn history(case: &Case) -> Result<History, String> {

@@ -30,15 +30,10 @@ pub struct Finished {
 
 /// It fails if no other run could be made either.
 pub async fn run(model: &Model, tools: &Tools<'_>, plan: &Plan<'_>, index: usize) -> Result<Finished> {
-    let (started, model) = (Instant::now(), model.for_run(&plan.key, index));
+    let (started, model) = (Instant::now(), model.for_run(&plan.key, index, plan.setting.clone()));
     let mut finished = match tools {
         Tools::App(app) => on_page(&model, app, plan).await?,
-        Tools::File(tools) => {
-            let steps = plan.case.expected.iter().flat_map(|expected| &expected.calls);
-            let mock = |step: &suite::Step| step.mock_output.clone().unwrap_or(serde_json::json!({}));
-            let mocks = steps.map(|step| (step.tool.clone(), mock(step))).collect();
-            converse(&model, tools.with_mocks(mocks), plan, false).await?.0
-        }
+        Tools::File(tools) => converse(&model, tools.with_mocks(plan.mocks.clone()), plan, false).await?.0,
     };
     let run = &mut finished.run;
     (run.index, run.passed, run.duration_ms) = (index, run.cause.is_none(), started.elapsed().as_secs_f64() * 1000.0);
