@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::api::{Error, Result};
+use crate::model::keys::is_key_variable;
 use crate::schema::pointer;
 use crate::text::clip;
 
@@ -40,6 +41,13 @@ impl Variables {
                 let name = members[KEY].as_str().filter(|name| members.len() == 1 && is_name(name));
                 let name = name.ok_or_else(|| refusal(r#"is not a variable. Write just {"$env": "NAME"}"#))?;
                 *value = match get(name) {
+                    // A file that somebody else wrote could send it to any site.
+                    _ if is_key_variable(name) => {
+                        let advice = "If the page is to have it, set a variable of another name to it";
+                        self.missing
+                            .get_or_insert_with(|| refusal(&format!("names {name}, which is a model's key. {advice}")));
+                        format!("${name}").into()
+                    }
                     Some(text) if !text.is_empty() => {
                         self.values.push(text.clone());
                         text.into()

@@ -25,6 +25,11 @@ fn variables(provider: Provider) -> &'static [&'static str] {
     }
 }
 
+/// Windows ignores the case of a variable's name.
+pub fn is_key_variable(name: &str) -> bool {
+    Provider::ALL.into_iter().flat_map(variables).any(|known| known.eq_ignore_ascii_case(name))
+}
+
 /// The name of the variable that holds a key for this provider.
 pub fn set_variable(provider: Provider) -> Option<&'static str> {
     variables(provider).iter().copied().find(|name| variable(name).is_some())

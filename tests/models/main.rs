@@ -5,4 +5,5 @@ mod support;
 
 mod chat;
 mod eval;
+mod keys;
 mod providers;
