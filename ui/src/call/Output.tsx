@@ -43,7 +43,7 @@ function Part({ part }: { part: ContentPart }): ReactNode {
 
 const Picture = ({ url }: { url: string }): ReactNode => <img className="picture" src={url} alt="Returned by the tool" />;
 
-export function Text({ text }: { text: string }): ReactNode {
+function Text({ text }: { text: string }): ReactNode {
   const structured = useMemo(() => asJson(text), [text]);
   if (DATA_IMAGE.test(text)) return <Picture url={text} />;
   if (structured) {
@@ -62,7 +62,7 @@ export function Text({ text }: { text: string }): ReactNode {
   );
 }
 
-function asJson(text: string): JsonValue {
+export function asJson(text: string): JsonValue {
   try {
     return /^\s*[{[]/.test(text) ? JSON.parse(text) : null;
   } catch {

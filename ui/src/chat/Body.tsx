@@ -3,8 +3,9 @@ import { Play, RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { usePages } from "../api/queries";
 import { send } from "../api/service";
-import type { Conversation, ConversationPage, Ending } from "../api/types";
-import { duration, host } from "../format";
+import type { Conversation, ConversationPage, Ending, ModelErrorKind } from "../api/types";
+import { host } from "../format";
+import { chooseModel } from "../models/useModel";
 import { Button, Spinner } from "../parts/Button";
 import { Failure, Notice } from "../parts/Notice";
 import { change, NEW, useChat, type Chat } from "./chats";
@@ -12,6 +13,9 @@ import { PageChoices } from "./pages";
 import type { Setup } from "./setup";
 import { Start } from "./Start";
 import { TranscriptView } from "./TranscriptView";
+
+/** Another key, address or model mends these. */
+const FAULTS_OF_SETUP: ModelErrorKind[] = ["key", "quota", "unreachable", "wrongServer", "unknownModel", "noTools"];
 
 export function Body({ id, setup }: { id: string; setup: Setup }): ReactNode {
   const { conversation, stop, retry } = useChat(id, (chat) => chat);
@@ -35,10 +39,14 @@ export function Body({ id, setup }: { id: string; setup: Setup }): ReactNode {
 
 function GoOn({ ending, setup: { send } }: { ending: Ending; setup: Setup }): ReactNode {
   const failed = "error" in ending;
+  const needsSetup = ending.kind === "modelFailed" && FAULTS_OF_SETUP.includes(ending.error.kind);
   return (
-    <Button icon={failed ? RotateCw : Play} disabled={!send} onClick={() => send?.(null)}>
-      {failed ? "Retry" : "Continue"}
-    </Button>
+    <>
+      {needsSetup && <Button onClick={chooseModel}>Model…</Button>}
+      <Button icon={failed ? RotateCw : Play} disabled={!send} onClick={() => send?.(null)}>
+        {failed ? "Retry" : "Continue"}
+      </Button>
+    </>
   );
 }
 
@@ -50,7 +58,7 @@ function Waiting({ conversation, retry }: { conversation: Conversation; retry: C
   if (retry) {
     return (
       <Notice tone="warning">
-        {retry.error.message} Trying again after {duration(retry.seconds * 1000)}.
+        {retry.error.message} Trying again in {Math.ceil(retry.seconds)} s.
       </Notice>
     );
   }

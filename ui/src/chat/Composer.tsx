@@ -26,6 +26,7 @@ export function Composer({ id, setup }: { id: string; setup: Setup }): ReactNode
   const submit = (): void => void (canSend && send(draft.trim().toWellFormed()));
 
   useEffect(() => field.current!.focus(), [id]);
+  useEffect(() => stop && field.current!.focus(), [stop]);
   useLayoutEffect(() => {
     const { style } = field.current!;
     style.height = "";

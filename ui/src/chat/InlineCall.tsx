@@ -1,7 +1,8 @@
-import { ChevronRight, CircleSlash, Clock, TriangleAlert, type LucideIcon } from "lucide-react";
+import { ChevronRight, CircleSlash, Clock, CornerDownRight, TriangleAlert, type LucideIcon } from "lucide-react";
 import { memo, useState, type ReactNode } from "react";
 import type { AgentCall, AgentCallState, ToolCall } from "../api/types";
-import { Text } from "../call/Output";
+import { Revealed } from "../ask/hidden";
+import { asJson } from "../call/Output";
 import { Status } from "../call/Status";
 import { duration } from "../format";
 import { Button } from "../parts/Button";
@@ -66,16 +67,31 @@ export const InlineCall = memo(function InlineCall({ made, asked, result, logged
           )}
           {result !== undefined && (
             <Part title="What the model was told">
-              <Text text={result} />
+              <Told text={result} />
             </Part>
           )}
         </div>
       ) : (
-        result !== undefined && <p className="call-preview mono faint clip">{result.slice(0, PREVIEW)}</p>
+        result !== undefined && (
+          <p className="row faint">
+            <CornerDownRight />
+            <span className="mono clip">{result.slice(0, PREVIEW)}</span>
+          </p>
+        )
       )}
     </li>
   );
 });
+
+function Told({ text }: { text: string }): ReactNode {
+  const value = asJson(text);
+  if (value) return <JsonTree value={value} />;
+  return (
+    <pre>
+      <Revealed text={text} />
+    </pre>
+  );
+}
 
 function State({ made: { state, call } }: { made: AgentCall }): ReactNode {
   if (state === "settled" || (state === "pending" && call)) return call && <Status call={call} />;

@@ -1,5 +1,5 @@
 import { ArrowDown } from "lucide-react";
-import { memo, useMemo, useState, type ComponentProps, type ReactNode } from "react";
+import { memo, useEffect, useMemo, useState, type ComponentProps, type ReactNode } from "react";
 import type { Ending, Message, Transcript } from "../api/types";
 import { count } from "../format";
 import { Button } from "../parts/Button";
@@ -27,19 +27,17 @@ export function TranscriptView({ transcript, isChat = false, actions, children }
   const entries = useMemo(() => entriesOf(transcript), [transcript]);
   const [first, setFirst] = useState(isChat ? Math.max(0, entries.length - ENTRIES_AT_ONCE) : 0);
   const [sent, showSent] = useState<number | null>(null);
-  const { ref, away, onScroll, resume } = useFollow(transcript, isChat);
+  const { ref, isAway, resume } = useFollow(isChat);
 
   // A new turn is the user's doing, so it is brought into view.
   const isRunning = transcript.ending === null;
-  const [wasRunning, setWasRunning] = useState(isRunning);
-  if (isRunning !== wasRunning) {
-    setWasRunning(isRunning);
-    if (isRunning) resume();
-  }
+  useEffect(() => {
+    if (isChat && isRunning) resume();
+  }, [isChat, isRunning, resume]);
 
   return (
     <div className="transcript">
-      <div ref={ref} className="scroll" role="log" aria-label="Transcript" aria-busy={isRunning} onScroll={onScroll}>
+      <div ref={ref} className="scroll" role="log" aria-label="Transcript" aria-busy={isRunning} tabIndex={0}>
         <div className="entries">
           {first > 0 && (
             <Button look="link" onClick={() => setFirst(Math.max(0, first - ENTRIES_AT_ONCE))}>
@@ -57,7 +55,7 @@ export function TranscriptView({ transcript, isChat = false, actions, children }
           {children}
         </div>
       </div>
-      {isChat && away && (
+      {isAway && (
         <Button icon={ArrowDown} onClick={resume}>
           To the end
         </Button>

@@ -1,41 +1,50 @@
-import { useLayoutEffect, useRef, useState, type RefObject } from "react";
+import { useCallback, useLayoutEffect, useRef, useState, type RefObject } from "react";
 
-const NEAR_END = 24;
+const NEAR_END = 8;
+/** They scroll up, or press what has the focus. */
+const LEAVING_KEYS = ["ArrowUp", "PageUp", "Home", "Tab", "Enter", " "];
 
-type Follow = { ref: RefObject<HTMLDivElement | null>; away: boolean; onScroll: () => void; resume: () => void };
+type Follow = { ref: RefObject<HTMLDivElement | null>; isAway: boolean; resume: () => void };
 
-/** Keeps an element scrolled to its end as `content` changes, until the user scrolls up. */
-export function useFollow(content: unknown, atFirst: boolean): Follow {
+/**
+ * Keeps an element scrolled to the end of its one child, until the user scrolls up or clicks in it. It goes by input,
+ * as the position also moves up when content shrinks.
+ */
+export function useFollow(enabled: boolean): Follow {
   const ref = useRef<HTMLDivElement>(null);
-  const [away, setAway] = useState(!atFirst);
-  const top = useRef(0);
+  const isFollowing = useRef(true);
+  const [isAway, setAway] = useState(false);
 
-  // The scroll event comes a frame late, so each change also looks whether the user has moved.
-  function hasLeft(): boolean {
-    const { scrollTop, scrollHeight, clientHeight } = ref.current!;
-    const left = scrollHeight - scrollTop - clientHeight > NEAR_END && (away || scrollTop < top.current);
-    top.current = scrollTop;
-    return left;
-  }
+  const resume = useCallback(() => {
+    isFollowing.current = true;
+    ref.current!.scrollTop = ref.current!.scrollHeight;
+    setAway(false);
+  }, []);
 
   useLayoutEffect(() => {
-    if (away) return;
+    if (!enabled) return;
     const element = ref.current!;
-    function follow(): void {
-      const end = element.scrollHeight - element.clientHeight;
-      if (element.scrollTop < Math.min(top.current, end) - 1) return;
-      element.scrollTop = end;
-      top.current = element.scrollTop;
+    let top = 0;
+    function look(mayResume: boolean): void {
+      const isAtEnd = element.scrollHeight - element.scrollTop - element.clientHeight <= NEAR_END;
+      isFollowing.current ||= mayResume && isAtEnd;
+      setAway(!isFollowing.current && !isAtEnd);
+      top = element.scrollTop;
     }
-    follow();
-    const resizes = new ResizeObserver(follow);
-    resizes.observe(element);
-    return () => resizes.disconnect();
-  }, [content, away]);
+    const leave = (): void => void (isFollowing.current &&= element.scrollTop === 0);
 
-  function resume(): void {
-    top.current = 0;
-    setAway(false);
-  }
-  return { ref, away, onScroll: () => setAway(hasLeft()), resume };
+    const listening = new AbortController();
+    const options = { passive: true, signal: listening.signal };
+    element.addEventListener("scroll", () => look(element.scrollTop > top), options);
+    element.addEventListener("wheel", ({ deltaY }) => deltaY < 0 && leave(), options);
+    element.addEventListener("keydown", ({ key }) => LEAVING_KEYS.includes(key) && leave(), options);
+    element.addEventListener("pointerdown", leave, options);
+    // By then, what the click unfolds is there.
+    element.addEventListener("click", () => setTimeout(look, 0, true), options);
+    const resizes = new ResizeObserver(() => (isFollowing.current ? resume() : look(false)));
+    for (const resized of [element, element.firstElementChild!]) resizes.observe(resized);
+    return () => (listening.abort(), resizes.disconnect());
+  }, [enabled, resume]);
+
+  return { ref, isAway, resume };
 }

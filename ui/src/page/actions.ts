@@ -1,6 +1,7 @@
 import { queries } from "../api/queries";
 import { send } from "../api/service";
 import type { Page, PageAction, Tool } from "../api/types";
+import { change, NEW } from "../chat/chats";
 import { attempt, complain, tell } from "../state/toasts";
 import { select, selectTool, update, useWorkbench } from "../state/workbench";
 
@@ -25,7 +26,9 @@ export async function arriveAt(page: Page): Promise<void> {
   if (page.gaveUp) complain(page.gaveUp);
   const tools: Tool[] = await send("Tools", { scope: { page: page.id } });
   update(({ scope }) => ({ scope: scope === page.origin ? scope : null }));
-  const { selection } = useWorkbench.getState();
+  const { section, selection } = useWorkbench.getState();
+  // The user stays in Chat, where the next conversation gets the page.
+  if (section === "chat") return change(NEW, { page: page.id });
   const awaited = selection?.kind === "tool" && tools.find(({ name }) => name === selection.address.name);
   const tool = awaited || (tools.find((tool) => tool.annotations.readOnlyHint) ?? tools[0]);
   if (tool) selectTool(tool);
