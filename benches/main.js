@@ -6,13 +6,14 @@ import { scoped } from "./rig/scope.js";
 import { baseline } from "./sections/baseline.js";
 import { burst } from "./sections/burst.js";
 import { cli, mcp, start } from "./sections/calls.js";
+import { evals } from "./sections/evals.js";
 import { features } from "./sections/features.js";
 import { scale } from "./sections/scale.js";
 import { suites } from "./sections/suites.js";
 import { tabs } from "./sections/tabs.js";
 import { window } from "./sections/window.js";
 
-const SECTIONS = { mcp, start, cli, burst, tabs, suites, features, window, scale, baseline };
+const SECTIONS = { mcp, start, cli, burst, tabs, suites, evals, features, window, scale, baseline };
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,

@@ -152,6 +152,18 @@ pub fn line_at(text: &str, offset: usize) -> usize {
     1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count()
 }
 
+/// The objects with this key in a model's answer, which may put them in prose, in a code fence or in a broken list.
+pub fn objects_with(key: &str, text: &str) -> Vec<Value> {
+    let (mut objects, mut rest) = (Vec::new(), text);
+    while let Some(start) = rest.find('{') {
+        let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
+        let object = values.next().and_then(Result::ok).filter(|object| object.get(key).is_some());
+        rest = &rest[start + if object.is_some() { values.byte_offset() } else { 1 }..];
+        objects.extend(object);
+    }
+    objects
+}
+
 /// The length of a value's JSON text, without building the text.
 pub fn size(value: &Value) -> usize {
     struct Counter(usize);
@@ -198,6 +210,13 @@ mod tests {
         fn any_javascript_string_is_read(units in prop::collection::vec(prop_oneof![0xD7F0..0xE010u16, 0..128u16], 0..12)) {
             let escaped: String = units.iter().map(|unit| format!("\\u{unit:04x}")).collect();
             prop_assert_eq!(parse_lossy(&format!("\"{escaped}\"")).unwrap(), String::from_utf16_lossy(&units));
+        }
+
+        #[test]
+        fn objects_are_found_among_any_words(before in r"[\[\]{}é`,: \n]{0,20}", after in ".{0,20}", text in ".{0,20}") {
+            let object = serde_json::json!({ "key": text, "inner": { "key": 1 } });
+            let answer = format!(r#"{before}{{"list": [{object}, {object},]}}{after}{{"key": "cut"#);
+            prop_assert_eq!(objects_with("key", &answer), [object.clone(), object]);
         }
 
         #[test]

@@ -34,6 +34,11 @@ fn the_windows_types_are_current() {
     declarations.visit::<super::CheckReport>();
     declarations.visit::<super::CheckEvent>();
     declarations.visit::<super::EvalEvent>();
+    declarations.visit::<super::RequestPlan>();
+    declarations.visit::<super::ImproveEvent>();
+    declarations.visit::<super::ImproveReport>();
+    declarations.visit::<super::GenerateEvent>();
+    declarations.visit::<super::GenerateReport>();
     declarations.visit::<super::ContractChange>();
     declarations.visit::<super::Prompt>();
     declarations.visit::<super::Destination>();

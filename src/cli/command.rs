@@ -7,8 +7,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::terminal::{self, BOLD, CYAN, DIM, Output};
 use super::{
-    Exit, approve, browser, call, chat, check, contract, dialog, doctor, eval, fuzz, init, key, lint, log, mcp, report,
-    rule, session, status, suite, tools,
+    Exit, approve, browser, call, chat, check, compare, contract, dialog, doctor, eval, fuzz, generate, improve, init,
+    key, lint, log, mcp, report, rule, session, status, suite, tools,
 };
 use crate::api::Result;
 
@@ -85,6 +85,9 @@ pub enum Command {
     Fuzz(fuzz::FuzzArgs),
     Test(suite::TestArgs),
     Eval(eval::EvalArgs),
+    Compare(compare::CompareArgs),
+    Generate(generate::GenerateArgs),
+    Improve(improve::ImproveArgs),
     Key(key::KeyArgs),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(webmcp completions bash)")]
@@ -126,6 +129,9 @@ impl Command {
             Self::Fuzz(args) => args.run(out).await,
             Self::Test(args) => args.run(out).await,
             Self::Eval(args) => args.run(out).await,
+            Self::Compare(args) => args.run(out),
+            Self::Generate(args) => args.run(out).await,
+            Self::Improve(args) => args.run(out).await,
             Self::Key(args) => args.run(out),
             Self::Completions { shell } => Ok(completions(shell, out)),
         }

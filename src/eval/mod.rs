@@ -1,5 +1,6 @@
 //! Runs a suite's messages through a model, several times each, and says where and why it went wrong.
 
+mod compare;
 mod fit;
 mod history;
 mod junit;
@@ -8,6 +9,8 @@ mod progress;
 mod run;
 mod source;
 pub mod stats;
+#[cfg(test)]
+mod stats_tests;
 mod subject;
 mod summary;
 pub mod tokens;
@@ -21,12 +24,14 @@ use chrono::NaiveDate;
 use futures::StreamExt;
 use tokio_util::sync::CancellationToken;
 
+pub(crate) use self::compare::compare_for;
+pub use self::compare::{compare, read_report};
 pub use self::junit::{junit, junit_suite};
-pub use self::plan::{check, has_messages, read, select};
+pub use self::plan::{check, has_messages, prompt, read, select};
 use self::progress::Progress;
 use self::run::Tools;
 pub use self::source::Source;
-pub use self::subject::Subject;
+pub use self::subject::{Subject, default_max_steps, tools_at};
 use crate::agent::FileTools;
 use crate::api::{EvalEvent, EvalReport, Overrides, Result};
 use crate::model::Model;
@@ -124,4 +129,4 @@ pub async fn run(
     Ok(progress.finish(ending).await)
 }
 
-const STOPPED: &str = "Interrupted.";
+pub(crate) const STOPPED: &str = "Interrupted.";

@@ -54,6 +54,11 @@ pub fn has_messages(case: &Case) -> bool {
     History::read(&case.messages).is_ok_and(|history| !history.messages.is_empty())
 }
 
+/// The user's last message; empty if there is none.
+pub fn prompt(case: &Case) -> String {
+    History::read(&case.messages).unwrap_or_default().prompt().unwrap_or_default().into()
+}
+
 /// The cases that a selection leaves. It fails if none has messages, or if one lacks a variable.
 pub fn select(cases: &[Case], selection: &Selection) -> Result<Vec<usize>> {
     selection.indices_for(cases, "has messages", has_messages)
@@ -93,7 +98,7 @@ pub fn of<'a>(cases: &'a [Case], subject: &Subject, options: &Options) -> Result
             mocks,
             options: agent::Options {
                 system: [&[system.clone()], &history.instructions[..]].concat().join("\n\n"),
-                max_steps: options.max_steps.unwrap_or(subject.default_max_steps()),
+                max_steps: options.max_steps.unwrap_or(super::default_max_steps(subject.app().is_some())),
                 overrides: options.overrides.clone(),
                 cache: cache.clone(),
             },

@@ -88,6 +88,12 @@ pub fn difference(pairs: &[[Tally; 2]], direction: Direction) -> Difference {
     Difference { mean, p_runs, p_cases }
 }
 
+/// Which cases differ beyond noise by their own runs. Bonferroni's correction allows for looking at each of them.
+pub fn changed(pairs: &[[Tally; 2]]) -> Vec<bool> {
+    let limit = LEVEL / pairs.len() as f64;
+    pairs.iter().map(|pair| difference(&[*pair], Direction::Either).p_runs <= limit).collect()
+}
+
 fn gain([old, new]: &[Tally; 2]) -> f64 {
     new.rate() - old.rate()
 }
@@ -132,7 +138,3 @@ fn chance_of_at_least(observed: usize, terms: impl Iterator<Item = Vec<(usize, f
 fn ln_choose(all: usize, chosen: usize) -> f64 {
     (0..chosen.min(all - chosen)).map(|taken| ((all - taken) as f64 / (taken + 1) as f64).ln()).sum()
 }
-
-#[cfg(test)]
-#[path = "stats_tests.rs"]
-mod tests;

@@ -3,7 +3,7 @@
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
-use super::*;
+use super::stats::*;
 
 const TRIALS: usize = 1000;
 
@@ -24,7 +24,8 @@ fn some_rate(random: &mut StdRng) -> f64 {
     [0.05, 0.5, 0.95, 0.95, 0.95][random.random_range(0..5)]
 }
 
-/// How often each test reports a difference, in suites whose case `index` has the true rates that `rates` draws.
+/// How often anything is called more than noise, and how often the sides are ranked.
+/// `rates` draws the true rates of the case with an index.
 fn alarms(
     name: &str,
     (cases, runs): (usize, [usize; 2]),
@@ -37,8 +38,9 @@ fn alarms(
             let rates = rates(&mut random, index);
             [0, 1].map(|side| tally(&mut random, rates[side], runs[side]))
         };
-        let found = difference(&(0..cases).map(draw).collect::<Vec<_>>(), direction);
-        counts[0] += usize::from(found.p_runs <= LEVEL);
+        let pairs: Vec<_> = (0..cases).map(draw).collect();
+        let found = difference(&pairs, direction);
+        counts[0] += usize::from(found.p_runs <= LEVEL || changed(&pairs).contains(&true));
         counts[1] += usize::from(found.p_cases <= LEVEL);
     }
     let shares = counts.map(|count| count as f64 / TRIALS as f64);
@@ -79,6 +81,13 @@ fn one_case_gets_fishers_test_and_proves_nothing_about_others() {
     let found = difference(&[pair(100, 0, 100), pair(100, 100, 100)], Direction::Either);
     assert!(found.p_runs < 1e-9);
     assert_eq!((found.mean, found.p_cases), (-0.5, 1.0));
+}
+
+#[test]
+fn a_case_needs_more_runs_to_stand_out_among_more_cases() {
+    let among = |others, runs| changed(&[vec![pair(runs, 0, runs)], vec![pair(1, 2, runs); others]].concat());
+    assert_eq!(among(1, 5), [true, false]);
+    assert!(!among(19, 5)[0] && among(19, 10)[0]);
 }
 
 #[test]

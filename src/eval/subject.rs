@@ -28,12 +28,8 @@ impl Subject<'_> {
         paths.extend(cases.is_empty().then(String::new));
         let mut definitions = indexmap::IndexMap::new();
         for path in paths {
-            let page = app.open(&Route::at(path)).await?;
-            let scope = Scope { page: Some(page.id.clone()), ..Scope::default() };
-            let tools = app.client().send(Tools { scope }).await;
-            app.release(page).await;
-            for tool in tools? {
-                definitions.entry(tool.definition.name.clone()).or_insert_with(|| (*tool.definition).clone());
+            for tool in tools_at(app, &Route::at(path)).await? {
+                definitions.entry(tool.name.clone()).or_insert(tool);
             }
         }
         Ok(definitions.into_values().collect())
@@ -46,14 +42,22 @@ impl Subject<'_> {
         }
     }
 
-    pub fn default_max_steps(&self) -> usize {
-        if self.app().is_some() { STEPS_ON_A_PAGE } else { STEPS_ON_A_FILE }
-    }
-
     /// Runs on pages share the app's server, so they take turns unless they are told otherwise.
     pub(super) fn workers(&self, selection: &Selection) -> usize {
         if self.app().is_some() || selection.workers.is_some() { selection.workers() } else { WORKERS_ON_A_FILE }
     }
+}
+
+pub fn default_max_steps(is_on_page: bool) -> usize {
+    if is_on_page { STEPS_ON_A_PAGE } else { STEPS_ON_A_FILE }
+}
+
+pub async fn tools_at(app: &App, route: &Route) -> Result<Vec<Definition>> {
+    let page = app.open(route).await?;
+    let scope = Scope { page: Some(page.id.clone()), ..Scope::default() };
+    let tools = app.client().send(Tools { scope }).await;
+    app.release(page).await;
+    Ok(tools?.iter().map(|tool| (*tool.definition).clone()).collect())
 }
 
 pub fn start(case: &Case) -> Route {

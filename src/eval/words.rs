@@ -23,10 +23,11 @@ pub fn percent(rate: f64) -> String {
 
 /// Such as `67% (21%–94%)`.
 pub fn rate(score: &Score) -> String {
-    match score.pass_rate.zip(score.interval) {
-        Some((rate, [low, high])) => format!("{} ({:.0}–{:.0}%)", percent(rate), low * 100.0, high * 100.0),
-        None => "not scored".into(),
-    }
+    score.pass_rate.zip(score.interval).map_or("not scored".into(), |(rate, interval)| within(rate, interval))
+}
+
+pub fn within(rate: f64, [low, high]: [f64; 2]) -> String {
+    format!("{} ({:.0}–{:.0}%)", percent(rate), low * 100.0, high * 100.0)
 }
 
 pub fn summary(report: &EvalReport) -> String {

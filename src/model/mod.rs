@@ -20,7 +20,7 @@ use parking_lot::Mutex;
 pub use self::address::Address;
 use self::recording::{Recording, Run, Runs};
 use self::server::Server;
-use crate::api::{Destination, ModelChoice, ModelError, Prompt, Reply, ReplyEvent, Result};
+use crate::api::{Destination, ModelChoice, ModelError, Prompt, Reply, ReplyEvent, RequestPlan, Result};
 
 /// Cheap to clone. Clones share their connections.
 #[derive(Clone)]
@@ -88,6 +88,15 @@ impl Model {
         }
         reply
     }
+}
+
+/// What to tell the user before some work that asks for at most this many replies.
+pub fn plan(requests: usize, detail: &str) -> RequestPlan {
+    let retries = server::MOST_RETRIES as usize;
+    let summary = format!(
+        "It makes at most {requests} requests. {detail} A request that the provider fails is retried up to {retries} times."
+    );
+    RequestPlan { requests, requests_with_retries: requests * (1 + retries), summary }
 }
 
 /// Where a model's prompts would go, and with which key. It sends nothing, and reads no saved key.

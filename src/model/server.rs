@@ -67,10 +67,13 @@ impl Server {
     }
 }
 
+/// Whatever the errors are.
+pub const MOST_RETRIES: u32 = 7;
+
 fn most_retries(kind: ModelErrorKind) -> u32 {
     match kind {
         // Together these waits outlast a limit for each minute.
-        ModelErrorKind::RateLimit => 7,
+        ModelErrorKind::RateLimit => MOST_RETRIES,
         ModelErrorKind::Server | ModelErrorKind::CutShort => 3,
         ModelErrorKind::Unreachable => 2,
         ModelErrorKind::Stalled => 1,

@@ -4,6 +4,10 @@
 mod support;
 
 mod chat;
+mod compare;
 mod eval;
+mod generate;
+mod house;
+mod improve;
 mod keys;
 mod providers;

@@ -30,6 +30,10 @@ impl SubjectArgs {
         self.url.is_none() && self.tools.is_none()
     }
 
+    pub fn is_a_page(&self) -> bool {
+        self.tools.is_none()
+    }
+
     /// Leaves nothing behind. Once `work` has begun, Ctrl-C cancels its token and waits for it to end.
     pub async fn with<T>(
         self,
