@@ -401,6 +401,12 @@ export type ClientKind = "window" | "cli" | "approver" | "mcp" | "scratch";
  */
 export type Compare = { old: number, new: number, };
 
+export type ComparedCase = { name: string, old: PassRate, new: PassRate, 
+/**
+ * `better`, `worse` or `noise`, for this case alone.
+ */
+verdict: EvalVerdict, };
+
 /**
  * Line differences; a list is empty where nothing changed.
  */
@@ -625,6 +631,14 @@ export type Discover = Record<symbol, never>;
  */
 export type Doctor = { scope: Scope, };
 
+export type DraftKind = "direct" | "near-miss" | "no-tool";
+
+export type DraftedCase = { name: string, kind: DraftKind, 
+/**
+ * The tool that it expects.
+ */
+tool: string | null, };
+
 export type Ending = { "kind": "answered" } | { "kind": "stepLimit" } | { "kind": "stopped" } | { "kind": "modelFailed", error: ModelError, } | { "kind": "failed", error: Error, };
 
 /**
@@ -689,6 +703,31 @@ passRate: number | null,
 interval: [number, number] | null, };
 
 export type EvalCause = "wrongTool" | "wrongArgument" | "extraCall" | "noCall" | "toolAbsent" | "toolFailed" | "forbiddenTool" | "endState" | "stepLimit" | "providerError";
+
+/**
+ * Two evals side by side, on the cases that both have scored.
+ */
+export type EvalComparison = { old: PassRate, new: PassRate, verdict: EvalVerdict, 
+/**
+ * The p-value for "these cases pass equally often on both sides".
+ */
+pRuns: number, 
+/**
+ * The p-value for "another case is as likely to favour either side".
+ */
+pCases: number, 
+/**
+ * The verdict in words.
+ */
+summary: string, 
+/**
+ * In the order of the new eval.
+ */
+cases: Array<ComparedCase>, 
+/**
+ * The names of the cases that only one side has scored, or that were changed in between.
+ */
+unmatched: Array<string>, };
 
 /**
  * The progress of an eval. Runs end in any order.
@@ -791,6 +830,11 @@ export type EvalTool = { name: string, description: string, inputSchema: JsonVal
  * An estimate of what it adds to each request, with its override.
  */
 tokens: number, };
+
+/**
+ * How the new side does against the old.
+ */
+export type EvalVerdict = "better" | "worse" | "mixed" | "noise";
 
 /**
  * Makes input that satisfies a schema.
@@ -926,6 +970,37 @@ export type GaveUp = { message: string,
  */
 missingTools: Array<string>, };
 
+/**
+ * Comes before the first request, and after each.
+ */
+export type GenerateEvent = { 
+/**
+ * Of the requests, as is `total`.
+ */
+done: number, total: number, 
+/**
+ * The cases that are in the file by now.
+ */
+added: number, };
+
+export type GenerateReport = { 
+/**
+ * The cases that were added to the file.
+ */
+cases: Array<DraftedCase>, 
+/**
+ * A sentence for each draft or answer that was dropped, with the reason.
+ */
+dropped: Array<string>, 
+/**
+ * The provider's error that ended it early. What was drafted before it is in the file.
+ */
+error: string | null, 
+/**
+ * The outcome in words.
+ */
+summary: string, usage: Usage, };
+
 export type GetConversation = { 
 /**
  * An id or its first characters.
@@ -959,6 +1034,49 @@ export type Import = {
 path: string, };
 
 export type Imported = { added: number, alreadyPresent: number, };
+
+export type ImproveEvent = { stage: ImproveStage, 
+/**
+ * Of this stage's runs, as is `total`.
+ */
+done: number, total: number, };
+
+export type ImproveOutcome = "better" | "notBetter" | "nothingToImprove" | "tooFewFailures" | "noProposal" | "failed";
+
+export type ImproveReport = { outcome: ImproveOutcome, 
+/**
+ * The outcome in words, with what to do next.
+ */
+summary: string, 
+/**
+ * The names of the cases whose failures the proposal saw.
+ */
+shown: Array<string>, 
+/**
+ * The names of the cases that it never saw, on which it is measured.
+ */
+heldOut: Array<string>, 
+/**
+ * Old against new, on the held-out cases.
+ */
+comparison: EvalComparison | null, 
+/**
+ * Empty unless the outcome is `better`.
+ */
+changes: Array<WordChange>, 
+/**
+ * The changes as a diff to paste. None unless the outcome is `better`, as is `overrides`.
+ */
+diff: string | null, overrides: Overrides | null, 
+/**
+ * What was wrong with the model's proposals.
+ */
+notes: Array<string>, usage: Usage, };
+
+/**
+ * In their order.
+ */
+export type ImproveStage = "findingFailures" | "proposing" | "measuringOld" | "measuringNew";
 
 export type InputCheck = { 
 /**
@@ -1185,6 +1303,16 @@ export type PageState = "loading" | "ready" | "notResponding" | "crashed";
 
 export type Pages = Record<symbol, never>;
 
+export type PassRate = { passed: number, 
+/**
+ * Without those that a provider's error ended.
+ */
+runs: number, 
+/**
+ * From 0 to 1. For several cases, the mean of their rates.
+ */
+passRate: number, interval: [number, number], };
+
 /**
  * Finds the settled calls that match, and deletes nothing yet.
  */
@@ -1307,6 +1435,23 @@ export type Replies = { Hello: null, GetStatus: Status, Watch: Revisions, Stop: 
 export type ReportFormat = "html" | "md" | "json" | "jsonl" | "csv" | "evals";
 
 export type Request = { "Hello": Hello } | { "GetStatus": GetStatus } | { "Watch": Watch } | { "Stop": Stop } | { "Quit": Quit } | { "Open": Open } | { "Settle": Settle } | { "ClearPage": ClearPage } | { "FindLoginSigns": FindLoginSigns } | { "ReadSession": ReadSession } | { "Demo": Demo } | { "Attach": Attach } | { "Detach": Detach } | { "Discover": Discover } | { "Pages": Pages } | { "ActOnPage": ActOnPage } | { "GetPageErrors": GetPageErrors } | { "Tools": Tools } | { "Doctor": Doctor } | { "Lint": Lint } | { "Writes": Writes } | { "CheckInput": CheckInput } | { "Example": Example } | { "ReadSchema": ReadSchema } | { "Run": Run } | { "Cancel": Cancel } | { "Replay": Replay } | { "FollowSettled": FollowSettled } | { "Rules": Rules } | { "SetRule": SetRule } | { "Asks": Asks } | { "ExtendAsk": ExtendAsk } | { "PreviewAnswer": PreviewAnswer } | { "AnswerAsk": AnswerAsk } | { "DenyAll": DenyAll } | { "Log": Log } | { "Rows": Rows } | { "Show": Show } | { "Count": Count } | { "PlanForget": PlanForget } | { "Forget": Forget } | { "Stats": Stats } | { "Complete": Complete } | { "Compare": Compare } | { "ReadContent": ReadContent } | { "GetSnippets": GetSnippets } | { "SavedInputs": SavedInputs } | { "SaveInput": SaveInput } | { "Export": Export } | { "Import": Import } | { "Conversations": Conversations } | { "GetConversation": GetConversation } | { "SaveConversation": SaveConversation } | { "DeleteConversation": DeleteConversation } | { "ExportConversation": ExportConversation };
+
+/**
+ * What `improve` or `generate` will cost, known before the first request.
+ */
+export type RequestPlan = { 
+/**
+ * The most that it makes, apart from retries after a provider's error.
+ */
+requests: number, 
+/**
+ * The most that it makes if every request uses all its retries.
+ */
+requestsWithRetries: number, 
+/**
+ * The plan in words.
+ */
+summary: string, };
 
 /**
  * Counters that grow when something changes; a client refetches what moved.
@@ -1781,6 +1926,20 @@ export type Watch = { seen?: Revisions | null,
  * Waits for `pages` and `rules` alone.
  */
 ignoreCalls?: boolean | null, };
+
+export type WordChange = { 
+/**
+ * As the page names it.
+ */
+tool: string, 
+/**
+ * The parameter whose description it is; none for the tool's own name or description.
+ */
+parameter: string | null, 
+/**
+ * `name` or `description`.
+ */
+field: string, old: string, new: string, };
 
 /**
  * A write to storage, or a changing request, by a tool that has `readOnlyHint`.
