@@ -103,7 +103,7 @@ async fn step(
     recorder: &mut Recorder<'_, impl FnMut(&AgentEvent) + Send>,
     options: &Options,
 ) -> Result<Option<Ending>> {
-    let (name, tools) = (model.name().to_string(), toolbox.list().await?);
+    let (name, tools) = (model.name(), toolbox.list().await?);
     let prepared = options.cache.get(&name, tools.iter().map(|tool| tool.definition.clone()).collect(), options);
     let step = recorder.start_step(&prepared.offer);
     let prompt = recorder.transcript().prompt(step).expect("the step has been recorded");

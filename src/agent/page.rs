@@ -69,7 +69,9 @@ impl Toolbox for PageTools {
         let mut tools = match self.client.as_agent("").send(Tools { scope }).await {
             // A tool may close its page, and the model then still gets to answer.
             Err(error) if error.code == ErrorCode::NotFound && self.has_listed => Vec::new(),
-            Err(error) if error.code == ErrorCode::NotFound => return Err(Error::not_found("The page has closed.")),
+            Err(error) if error.code == ErrorCode::NotFound => {
+                return Err(Error::not_found("The page has closed. Choose another."));
+            }
             tools => tools?,
         };
         self.has_listed = true;

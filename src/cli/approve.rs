@@ -1,6 +1,6 @@
 //! `approve`: shows asks one at a time, and reads an answer to each.
 
-use std::io::IsTerminal;
+use std::io::{BufRead, IsTerminal};
 
 use clap::Args;
 use tokio::sync::mpsc;
@@ -220,8 +220,10 @@ async fn also_released(client: &Client, id: CallId) -> Text {
 pub fn lines() -> mpsc::Receiver<String> {
     let (sender, lines) = mpsc::channel(64);
     std::thread::spawn(move || {
-        let mut lines = std::io::stdin().lines().map_while(Result::ok).filter(|line| !line.trim().is_empty());
-        lines.try_for_each(|line| sender.blocking_send(line))
+        // A line that is not UTF-8 must not pass for the end of the input.
+        let lines = std::io::stdin().lock().split(b'\n').map_while(Result::ok);
+        let lines = lines.map(|line| String::from_utf8_lossy(&line).into_owned());
+        lines.filter(|line| !line.trim().is_empty()).try_for_each(|line| sender.blocking_send(line))
     });
     lines
 }

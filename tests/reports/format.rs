@@ -1,7 +1,8 @@
 //! What earlier versions stored. These fixtures never change.
 //!
-//! `format-N.sqlite` is `calls.jsonl`, imported into a log of that format. The folder `0.1.0` was written by that
-//! version, from calls on the demo; its `log.json` is what `webmcp log --json` printed there.
+//! `format-N.sqlite` is `calls.jsonl`, imported into a log of that format; from 3 on it also has a conversation. The
+//! folder `0.1.0` was written by that version, from calls on the demo; its `log.json` is what `webmcp log --json`
+//! printed there.
 
 use serde_json::{Value, json};
 use webmcp::api::{ClientKind, SavedInputs, Stats};
@@ -26,7 +27,7 @@ fn read_fixture(name: &str) -> Value {
 
 #[test]
 fn a_log_of_each_format_is_read_whole_and_can_be_written() {
-    for log in ["format-1.sqlite", "format-2.sqlite"] {
+    for log in ["format-1.sqlite", "format-2.sqlite", "format-3.sqlite"] {
         let inspector = with_files(&[(log, "calls.sqlite")]);
         assert_eq!(inspector.list(&["log"]), imported_calls());
         for (filter, expected) in [
@@ -45,7 +46,17 @@ fn a_log_of_each_format_is_read_whole_and_can_be_written() {
         write_lines(&inspector, "again.jsonl", &sample_calls());
         assert_eq!(inspector.json(&["import", "again.jsonl"])["added"], 2);
         assert_eq!(count(&inspector, "id:6..7 tool:pay"), 2);
+        assert_eq!(inspector.list(&["chat", "--list"]).len(), usize::from(log >= "format-3"));
     }
+}
+
+#[test]
+fn a_stored_conversation_is_read_whole() {
+    let inspector = with_files(&[("format-3.sqlite", "calls.sqlite")]);
+    let transcript = inspector.json(&["chat", "--show", "last"])["transcript"].take();
+    assert_eq!(transcript["calls"][0]["call"]["output"], json!({ "total": 27 }));
+    let sent = inspector.list(&["chat", "--show", "last", "--show-sent"]);
+    assert_eq!([&sent[1]["tools"][0]["name"], &sent[1]["messages"][2]["text"]], ["get_total", r#"{"total":27}"#]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::json;
 
 use crate::api::{
-    AgentCall, AgentCallState, AgentEvent, CallStatus, Ending, Message, Offer, Prompt, Transcript, Usage,
+    AgentCall, AgentCallState, AgentEvent, Call, CallStatus, Ending, Message, Offer, Prompt, Transcript, Usage, Verdict,
 };
 use crate::cli::call::explain_wait;
 use crate::cli::terminal::{BOLD, CYAN, DIM, PLAIN, RED, Stream, Text, YELLOW, say};
@@ -98,11 +98,17 @@ fn request(asked: &AgentCall) -> Text {
 fn outcome(transcript: &Transcript, asked: &AgentCall) -> Text {
     let told = clip(asked.result.map_or("", |result| transcript.text_at(result)), PREVIEW_CHARS);
     let told = Text::new().dim(told.replace('\n', " ")).line();
-    let text = match (&asked.call, asked.state) {
-        (Some(call), AgentCallState::Settled) if call.output.is_null() => view::outcome(call),
-        (Some(call), AgentCallState::Settled) => view::outcome(call).then(told.indent(2)),
-        (_, AgentCallState::Stopped) => Text::new().styled(YELLOW, "stopped ").then(told),
-        (_, state) => Text::new().styled(RED, view::words(state)).plain(" ").then(told),
+    let text = match (asked.call.as_deref(), asked.state) {
+        (Some(call), AgentCallState::Settled) => {
+            // It would be the same line under every call.
+            let decision = call.decision.clone().filter(|decision| decision.verdict != Verdict::AllowedByRule);
+            let outcome = view::outcome(&Call { decision, ..call.clone() });
+            if call.output.is_null() { outcome } else { outcome.then(told.indent(2)) }
+        }
+        (_, state) => {
+            let style = if state == AgentCallState::Stopped { YELLOW } else { RED };
+            Text::new().styled(style, view::words(state)).line().then(told.indent(2))
+        }
     };
     text.indent(2)
 }
