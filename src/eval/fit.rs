@@ -81,7 +81,7 @@ fn readings(call: &Call) -> Vec<Value> {
     }
 }
 
-fn wrong_result(expected: &Value, output: &Value) -> String {
+pub fn wrong_result(expected: &Value, output: &Value) -> String {
     let actual = if expected.get("content").is_some() { output } else { &suite::readings(output)[0] };
     format!("In its result, {}.", difference(expected, actual, ""))
 }
@@ -102,6 +102,6 @@ fn difference(expected: &Value, actual: &Value, path: &str) -> String {
     format!("{} is {}, but should be {}", name(path), shown(actual), shown(expected))
 }
 
-pub fn shown(value: &Value) -> String {
+fn shown(value: &Value) -> String {
     clip(&value.to_string(), SHOWN_CHARS).into()
 }

@@ -24,7 +24,7 @@ pub struct Progress<'a, F> {
     on_event: F,
     started: Instant,
     secrets: SuiteSecrets,
-    /// A secret has been learnt since the first run was redacted.
+    /// A run has shown a secret that was not known at the start.
     has_late_secret: bool,
     /// Each distinct offer, with its redacted copy.
     offers: Vec<[Arc<Offer>; 2]>,
@@ -76,7 +76,10 @@ impl<'a, F: FnMut(EvalEvent)> Progress<'a, F> {
 
     /// Returns the reason to stop, if the runs that are left would fail in the same way.
     pub fn add(&mut self, case: usize, Finished { mut run, definitions, warning }: Finished) -> Option<String> {
-        self.has_late_secret |= self.secrets.learn_run(&run) && self.done > 0;
+        if self.secrets.learn_run(&run) {
+            self.has_late_secret = true;
+            self.secrets.redactor().eval_case(&mut self.report.cases[case]);
+        }
         self.redact(&mut run);
         for definition in definitions {
             self.definitions.entry(definition.name.clone()).or_insert(definition);
@@ -121,7 +124,8 @@ impl<'a, F: FnMut(EvalEvent)> Progress<'a, F> {
         let redactor = self.secrets.redactor();
         redactor.run(run);
         for offer in &mut run.transcript.offers {
-            let at = self.offers.iter().position(|[original, _]| original == offer).unwrap_or_else(|| {
+            let is_same = |[original, _]: &[Arc<Offer>; 2]| Arc::ptr_eq(original, offer) || original == offer;
+            let at = self.offers.iter().position(is_same).unwrap_or_else(|| {
                 let mut clean = offer.clone();
                 redactor.offer(&mut clean);
                 self.offers.push([offer.clone(), clean]);

@@ -6,8 +6,8 @@ use std::time::Instant;
 use serde_json::Value;
 
 use super::plan::Plan;
+use super::subject;
 use super::verdict::{self, Verdict};
-use super::{fit, subject};
 use crate::agent::{self, FileTools, PageTools, Toolbox};
 use crate::api::*;
 use crate::app::App;
@@ -50,21 +50,16 @@ async fn on_page(model: &Model, app: &App, plan: &Plan<'_>) -> Result<Finished> 
         // The suite's own URL would fail the next run in the same way.
         Err(error) => return Err(error),
     };
-    let (mut finished, saved) = converse(model, PageTools::unattended(app.client(), &page.id), plan, true).await?;
+    let (mut finished, mut saved) = converse(model, PageTools::unattended(app.client(), &page.id), plan, true).await?;
     let run = &mut finished.run;
     if run.cause.is_none() {
-        run.checks = suite::make_calls(app, &page, &plan.case.then, saved, |_| {}).await;
-        run.reason = run.checks.last().and_then(end_state);
+        run.checks = suite::make_calls(app, &page, &plan.case.then, &mut saved, |_| {}).await;
+        run.reason = verdict::end_state(plan.case, run, &saved);
         run.cause = run.reason.as_ref().map(|_| EvalCause::EndState);
     }
     finished.warning = page.gave_up.as_ref().map(|gave_up| gave_up.message.clone());
     app.release(page).await;
     Ok(finished)
-}
-
-fn end_state(check: &StepReport) -> Option<String> {
-    let (failure, diff) = (check.failure.as_ref()?, suite::diff_text(check));
-    Some(format!("Afterwards, {} {} failed its check. {failure}{diff}", check.tool, fit::shown(&check.input)))
 }
 
 async fn converse(model: &Model, tools: impl Toolbox, plan: &Plan<'_>, is_live: bool) -> Result<(Finished, Saved)> {

@@ -2,7 +2,7 @@
 
 use super::fit::{self, Fit};
 use super::trajectory::{self, Mismatch};
-use crate::api::{AgentCall, AgentCallState, Ending, EvalCause, ToolChoice, Transcript};
+use crate::api::{AgentCall, AgentCallState, Ending, EvalCause, EvalRun, Offer, ToolChoice, Transcript};
 use crate::suite::{Case, Expected, Saved};
 use crate::text::clip;
 
@@ -29,6 +29,16 @@ pub fn of(case: &Case, transcript: &Transcript, is_live: bool) -> Verdict {
         (Some(Ending::StepLimit), None) => failed(EvalCause::StepLimit, step_limit(transcript)),
         (_, None) => Verdict::default(),
     }
+}
+
+/// Why the last call of `then` that was made has failed; none if it passed.
+pub fn end_state(case: &Case, run: &EvalRun, saved: &Saved) -> Option<String> {
+    let (step, check) = case.then.iter().zip(&run.checks).next_back()?;
+    let expected = saved.fill(step).ok().and_then(|step| step.result).filter(|_| !check.diff.is_empty());
+    let failure = expected.map_or(check.failure.clone()?, |expected| fit::wrong_result(&expected, &check.output));
+    let calls: Vec<_> = run.calls.iter().map(|call| call.tool.as_str()).collect();
+    let calls = if calls.is_empty() { "nothing".into() } else { calls.join(", ") };
+    Some(format!("It called {}. Afterwards, {} failed its check. {failure}", clip(&calls, 500), check.tool))
 }
 
 struct Comparison<'a> {
@@ -114,7 +124,7 @@ impl<'a> Comparison<'a> {
     }
 
     /// The tools of the step that made this call, or else of the last step.
-    fn offer(&self, call: Option<&AgentCall>) -> Option<&crate::api::Offer> {
+    fn offer(&self, call: Option<&AgentCall>) -> Option<&Offer> {
         let step = call.map_or(self.transcript.steps.last(), |call| self.transcript.steps.get(call.step))?;
         self.transcript.offers.get(step.offer).map(|offer| &**offer)
     }

@@ -21,7 +21,7 @@ pub fn percent(rate: f64) -> String {
     format!("{}%", if rate > 0.0 && rate < 1.0 { whole.clamp(1.0, 99.0) } else { whole })
 }
 
-/// Such as `67% (21%–94%)`.
+/// Such as `67% (21–94%)`.
 pub fn rate(score: &Score) -> String {
     score.pass_rate.zip(score.interval).map_or("not scored".into(), |(rate, interval)| within(rate, interval))
 }
@@ -60,8 +60,8 @@ impl Failure<'_> {
     }
 
     pub fn said(&self) -> Option<String> {
-        let text = &self.example.text;
-        (!text.is_empty()).then(|| format!("The model said: {}", clip(text, SAID_CHARS)))
+        let text = self.example.text.split_whitespace().collect::<Vec<_>>().join(" ");
+        (!text.is_empty()).then(|| format!("The model said: {}", clip(&text, SAID_CHARS)))
     }
 }
 

@@ -16,7 +16,8 @@ impl SuiteSecrets {
     pub fn new(cases: &[Case], url: &str) -> Self {
         let mut secrets = Secrets::default();
         cases.iter().for_each(|case| secrets.learn_texts(&case.variables.values));
-        for step in cases.iter().flat_map(|case| case.steps.iter().chain(&case.then)) {
+        let expected = cases.iter().flat_map(|case| &case.expected).flat_map(|expected| &expected.calls);
+        for step in expected.chain(cases.iter().flat_map(|case| &case.then)) {
             let (input, output) = (step.arguments.clone(), step.result.clone().unwrap_or_default());
             secrets.learn(Call { input, output, url: url.into(), ..Call::default() });
         }

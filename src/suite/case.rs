@@ -43,7 +43,7 @@ async fn run_in(app: &App, page: &Page, case: &Case, report: &mut CaseReport, te
     report.gave_up = page.gave_up.as_ref().map(|gave_up| gave_up.message.clone());
     let index = report.index;
     let on_step = |step: &StepReport| tell(SuiteEvent::StepSettled { index, step: Box::new(step.clone()) });
-    report.steps = make_calls(app, page, &case.steps, Saved::default(), on_step).await;
+    report.steps = make_calls(app, page, &case.steps, &mut Saved::default(), on_step).await;
     report.failure = match app.client().send(GetPageErrors { page: page.id.clone() }).await {
         Ok(errors) => verdict::of_page(&errors, &case.ignored_errors),
         // A tool may have closed its own page.
@@ -57,13 +57,13 @@ pub async fn make_calls(
     app: &App,
     page: &Page,
     steps: &[Step],
-    mut saved: Saved,
+    saved: &mut Saved,
     on_step: impl Fn(&StepReport),
 ) -> Vec<StepReport> {
     let mut reports = Vec::new();
     for step in steps {
-        let outcome = match go(app, page, step, &saved).await {
-            Ok(()) => step::run(app.client(), &page.id, step, &saved).await,
+        let outcome = match go(app, page, step, saved).await {
+            Ok(()) => step::run(app.client(), &page.id, step, saved).await,
             Err(error) => step::unmade(step, error),
         };
         saved.keep(step, &outcome.output);

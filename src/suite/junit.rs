@@ -31,15 +31,14 @@ pub fn junit_case(case: &CaseReport) -> TestCase {
 
 /// The call that failed, and how its output differs.
 pub fn failure_details(case: &CaseReport) -> Option<String> {
-    case.failed_step().map(|step| format!("{} {}{}", step.tool, step.input, diff_text(step)))
+    case.failed_step().map(|step| format!("{} {}{}", step.tool, step.input, diff(step)))
 }
 
 fn duration(case: &CaseReport) -> Duration {
     Duration::from_secs_f64(case.duration_ms / 1000.0)
 }
 
-/// Each line starts with a line break.
-pub fn diff_text(step: &StepReport) -> String {
+fn diff(step: &StepReport) -> String {
     let lines = step.diff.iter().map(|line| match line.side {
         DiffSide::Old => format!("\n- {}", line.text),
         DiffSide::New => format!("\n+ {}", line.text),

@@ -24,7 +24,7 @@ use parking_lot::Mutex;
 pub use self::append::append;
 pub(crate) use self::case::make_calls;
 pub use self::file::{Case, Expected, MAX_BYTES, Order, Step, parse, read, read_any};
-pub use self::junit::{diff_text, failure_details, junit, junit_case};
+pub use self::junit::{failure_details, junit, junit_case};
 pub(crate) use self::matcher::{is_matcher, matches};
 pub(crate) use self::saved::{Saved, has_dollar_key, has_reference};
 pub use self::selection::Selection;

@@ -18,8 +18,8 @@ pub fn check(line: &str) -> Option<Verdict> {
     let words: Vec<_> = words.iter().map(String::as_str).collect();
     Some(match words[..] {
         ["webmcp", ..] if words.iter().any(|word| NOT_UNATTENDED.contains(word)) => parses(&words),
-        // It needs a model.
-        ["webmcp", "chat", ..] => parses(&words),
+        // These need a model.
+        ["webmcp", "chat" | "eval", ..] => parses(&words),
         ["webmcp", ..] | ["npm", "init", ..] => return None,
         [script, ..] if script.starts_with("scripts/") => which::which(ROOT.join(script)).map(drop).map_err(show),
         ["cargo", "install", .., package] => parses(&words).and(is_package(package)),

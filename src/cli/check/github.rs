@@ -27,7 +27,12 @@ impl Commands {
         let root = real(&std::env::var_os("GITHUB_WORKSPACE").map_or(".".into(), PathBuf::from));
         let folder = real(project_file.parent().expect("a file has a folder"));
         let annotations = report::annotations(report, folder.strip_prefix(root).unwrap_or(&folder));
-        self.write(&format!("::{}::\n{annotations}", self.token));
+        self.resume(&annotations);
+    }
+
+    /// Has it obey commands again, and gives it these.
+    pub fn resume(self, commands: &str) {
+        self.write(&format!("::{}::\n{commands}", self.token));
     }
 
     /// It reads both streams, and JSON must have its stream to itself.

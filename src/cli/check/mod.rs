@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use self::github::Commands;
+pub use self::github::Commands;
 use super::connect::{absolute, interrupt, unless};
 use super::load::LoadArgs;
 use super::model::ModelArgs;

@@ -10,7 +10,7 @@ use clap::Args;
 use clap::builder::RangedU64ValueParser;
 
 pub use self::subject::SubjectArgs;
-use super::check::prepare_outputs;
+use super::check::{Commands, prepare_outputs};
 use super::compare::{self, ModelsArgs};
 use super::connect::unless;
 use super::terminal::{Output, print, say};
@@ -94,7 +94,9 @@ impl EvalArgs {
         let (name, junit) =
             (self.file.file_name().unwrap_or_default().to_string_lossy().into_owned(), self.junit.clone());
         prepare_outputs(junit.iter())?;
+        let commands = Commands::stop(out);
         let outcome = self.evaluate(out).await;
+        commands.into_iter().for_each(|commands| commands.resume(""));
         if let Some(path) = junit {
             // An older, green file must not stand for this run.
             let unfinished = outcome.as_ref().err().map(|error| error.message.clone());

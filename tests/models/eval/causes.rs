@@ -98,6 +98,12 @@ fn rates_set_the_exit_status_and_the_report_says_what_to_change() {
     );
     assert!(!folder.read("junit.xml").contains("<failure"));
 
+    // GitHub Actions would obey a command among the model's words.
+    let mut command = folder.command("eval evals.json --tools tools.json --runs 4", Some(&model));
+    let printed = Outcome::of(command.env("GITHUB_ACTIONS", "true").spawn().unwrap()).stdout;
+    let token = printed.lines().next().and_then(|line| line.strip_prefix("::stop-commands::")).unwrap();
+    assert!(printed.ends_with(&format!("::{token}::\n")), "{printed}");
+
     // Nothing is scored.
     assert_eq!(folder.on_file("--grep state --min-pass 0", &model).code, 1);
 }

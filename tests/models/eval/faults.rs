@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::support::model::{Ending, Fault, Hold};
-use crate::support::{free_port, wait_until};
+use crate::support::wait_until;
 
 /// It obeys, but for the prompt `"odd"`.
 fn odd(answer: Answer) -> ScriptedModel {
@@ -30,7 +30,7 @@ fn an_error_that_every_run_would_get_ends_the_eval() {
         expect_text(&folder.read("junit.xml"), &[r#"failures="0""#, "The eval could not finish"]);
         assert!(!folder.has("out.json"));
     }
-    let dead = format!("--model openai:any --base-url http://127.0.0.1:{}/v1", free_port());
+    let dead = "--model openai:any --base-url http://127.0.0.1:0/v1";
     let outcome = folder.run(&format!("eval evals.json --tools tools.json {dead}"), None);
     assert!(outcome.code == 1 && outcome.stdout.contains("no run was scored"), "{outcome:?}");
 }

@@ -28,7 +28,11 @@ fn a_run_is_judged_by_its_real_results_and_the_state_that_it_leaves() {
             "",
             "",
         ),
-        (case(json!([add("Tea")]), has_milk), "endState", "Afterwards, list_notes"),
+        (
+            case(json!([add("Tea")]), has_milk),
+            "endState",
+            "It called add_note. Afterwards, list_notes failed its check. In its result, notes is",
+        ),
         (expecting(&["sync"], json!(["sync"])), "toolFailed", "The cloud is down"),
         (expecting(&["get_note"], json!([["get_note", { "id": "7" }]])), "toolFailed", "No such note"),
         (
@@ -56,7 +60,10 @@ fn the_project_signs_in_and_no_secret_reaches_a_report_or_the_model() {
     guest["messages"] = json!([{ "role": "user", "content": { "$env": "GUEST_PASSWORD" } }]);
     let owner =
         json!({ "expectedCall": [{ "functionName": "who", "result": { "$contains": { "$env": "QA_PASSWORD" } } }] });
-    let folder = Folder::with(&[case(json!(["who"]), owner), guest]);
+    // Only the model's call shows that this one is a password.
+    let mut plain = guest.clone();
+    plain["messages"][0]["content"] = json!("sesam-1234");
+    let folder = Folder::with(&[case(json!(["who"]), owner), plain, guest]);
     let setup = json!([{ "functionName": "sign_in", "arguments": { "password": { "$env": "QA_PASSWORD" } } }]);
     folder.write("webmcp.config.json", json!({ "url": folder.site.origin(), "setup": setup, "evals": { "runs": 2 } }));
     let model = ScriptedModel::start(Provider::Anthropic, |request| match (request.prompt(), &request.results()[..]) {
@@ -67,12 +74,12 @@ fn the_project_signs_in_and_no_secret_reaches_a_report_or_the_model() {
     });
 
     let outcome = folder.run("eval evals.json --json --junit junit.xml --record recording.json", Some(&model));
-    assert_eq!((outcome.code, &outcome.json()["passedRuns"]), (0, &json!(4)), "{outcome:?}");
+    assert_eq!((outcome.code, &outcome.json()["passedRuns"]), (0, &json!(6)), "{outcome:?}");
     let sent = format!("{:?}", model.requests());
-    assert!(sent.contains("You came with guest-0815") && !sent.contains("4711"));
+    assert!(sent.contains("You came with guest-0815") && !sent.contains("zi-4711"));
     let replayed = folder.run("eval evals.json --json --replay recording.json", None);
     assert_eq!(replayed.code, 0, "{replayed:?}");
     for text in [format!("{outcome:?}{replayed:?}"), folder.read("junit.xml"), folder.read("recording.json")] {
-        assert!(!text.contains("zi-4711") && !text.contains("guest-0815"), "{text}");
+        assert!(["zi-4711", "guest-0815", "sesam-1234"].iter().all(|secret| !text.contains(secret)), "{text}");
     }
 }
