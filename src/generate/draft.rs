@@ -44,10 +44,14 @@ impl Draft {
         Ok(Self { request: request.into(), expected: calls.into_iter().collect() })
     }
 
+    pub fn name(&self) -> String {
+        clip(&self.request.split_whitespace().collect::<Vec<_>>().join(" "), 100).into()
+    }
+
     /// Google's runner ignores `tags` and `comment`, and ours takes them for notes.
-    pub fn into_case(self, task: Task, model: &str) -> Value {
+    pub fn case(&self, task: Task, model: &str) -> Value {
         let mut case = json!({
-            "name": clip(&self.request.split_whitespace().collect::<Vec<_>>().join(" "), 100),
+            "name": self.name(),
             "comment": format!("Written by a model, {model}"),
             "tags": ["model-written", task.kind()],
             "messages": [{ "role": "user", "type": "message", "content": self.request }],

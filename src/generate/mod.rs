@@ -99,10 +99,12 @@ pub async fn run(
             Some(Ok(reply)) => {
                 report.usage += reply.usage;
                 let drafts = known.sift(&reply.text, task, options, &mut report.dropped);
-                let cases: Vec<_> = drafts.into_iter().map(|draft| draft.into_case(task, &model.name())).collect();
-                let names = if cases.is_empty() { Vec::new() } else { suite::append(path, cases)? };
-                let drafted = |name| DraftedCase { name, kind: task.kind(), tool: tool.clone() };
-                report.cases.extend(names.into_iter().map(drafted));
+                let cases: Vec<_> = drafts.iter().map(|draft| draft.case(task, &model.name())).collect();
+                if !cases.is_empty() {
+                    suite::extend(path, &cases)?;
+                }
+                let drafted = |draft: &Draft| DraftedCase { name: draft.name(), kind: task.kind(), tool: tool.clone() };
+                report.cases.extend(drafts.iter().map(drafted));
             }
             Some(Err(error)) if ABOUT_ONE_PROMPT.contains(&error.kind) => {
                 report.dropped.push(format!("{task}: {error}"))
@@ -145,11 +147,7 @@ struct Known {
 impl Known {
     fn read(path: &Path) -> Result<Self> {
         AtomicFile::new(path, None)?;
-        let text = if path.exists() { json::read_text(path, suite::MAX_BYTES)? } else { String::new() };
-        let mut known = Self::default();
-        if text.trim().is_empty() {
-            return Ok(known);
-        }
+        let (text, mut known) = (suite::text_of(path)?, Self::default());
         let advice =
             |error: Error| Error::bad_input(format!("{error} Cases are added to it, so name a suite or a new file."));
         for case in suite::parse(&text, path).map_err(advice)? {

@@ -34,7 +34,7 @@ fn route() -> RouteTools {
 fn drafted(written: Value) -> Result<Value, String> {
     let route = route();
     let task = Task::all(&route, |_| true)[0];
-    Draft::read(&written, task).map(|draft| draft.into_case(task, "openai:m"))
+    Draft::read(&written, task).map(|draft| draft.case(task, "openai:m"))
 }
 
 #[test]

@@ -13,6 +13,7 @@ use crate::eval::{self, Options, Subject};
 use crate::model::Model;
 use crate::report::text::count;
 use crate::suite::{Case, Selection};
+use crate::text::words;
 
 /// A model whose first answer is of no use is told why, and asked once more.
 const PROPOSAL_REQUESTS: usize = 2;
@@ -50,17 +51,22 @@ pub async fn run(
     Ok(ImproveReport { outcome, summary, ..attempt.report })
 }
 
-/// Cases with the same messages count once, since a copy of a shown case is not held out.
+/// Cases with the same words count once, since a copy of a shown case is not held out.
 fn usable(cases: &[Case], is_on_page: bool, options: &Options) -> Result<Vec<Case>> {
     let mut seen = HashSet::new();
     let selected = eval::select(cases, &options.selection)?.into_iter().map(|index| &cases[index]);
     let can_run = |case: &&Case| eval::has_messages(case) && (is_on_page || case.then.is_empty());
-    let usable: Vec<_> = selected.filter(can_run).filter(|case| seen.insert(&case.messages)).cloned().collect();
+    let usable: Vec<_> = selected.filter(can_run).filter(|case| seen.insert(wording(case))).cloned().collect();
     if usable.len() < fewest_failures() {
         let has = format!("There are too few different cases for a model to run: {}", usable.len());
         return Err(Error::bad_input(too_few(&has, "")));
     }
     Ok(usable)
+}
+
+fn wording(case: &Case) -> Vec<Vec<String>> {
+    let messages = case.messages.as_array().into_iter().flatten();
+    messages.map(|message| words(&message.get("content").unwrap_or(message).to_string())).collect()
 }
 
 fn too_few(finding: &str, option: &str) -> String {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use serde::Serialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
@@ -14,8 +15,7 @@ use crate::json;
 
 /// Makes the file if there is none. Returns the names of the cases: one that is taken gets a number.
 pub fn append(path: &Path, mut cases: Vec<Value>) -> Result<Vec<String>> {
-    let old = if path.exists() { json::read_text(path, MAX_BYTES)? } else { String::new() };
-    let old = if old.trim().is_empty() { "[]\n".into() } else { old };
+    let old = text_of(path)?;
     let mut taken: HashSet<_> = file::parse(&old, path)?.into_iter().map(|case| case.name).collect();
     let mut names = Vec::new();
     for case in &mut cases {
@@ -27,9 +27,27 @@ pub fn append(path: &Path, mut cases: Vec<Value>) -> Result<Vec<String>> {
     }
     let new = extended(&old, &cases);
     file::parse(&new, path)?;
+    store(path, &new).map(|()| names)
+}
+
+/// For adding to one suite many times. It keeps the cases' names, and does not check the old cases again.
+pub fn extend(path: &Path, cases: &[Value]) -> Result<()> {
+    file::parse(&extended("[]", cases), path)?;
+    let old = text_of(path)?;
+    json::parse::<Vec<IgnoredAny>>(&old).context(format!("Cannot add to {}", path.display()))?;
+    store(path, &extended(&old, cases))
+}
+
+/// A file that is missing or empty is a suite with no cases.
+pub fn text_of(path: &Path) -> Result<String> {
+    let text = if path.exists() { json::read_text(path, MAX_BYTES)? } else { String::new() };
+    Ok(if text.trim().is_empty() { "[]\n".into() } else { text })
+}
+
+fn store(path: &Path, text: &str) -> Result<()> {
     match path.metadata() {
-        Ok(metadata) => rewrite(path, &new, metadata.permissions()).map(|()| names),
-        Err(_) => crate::file::write(path, &new).map(|()| names),
+        Ok(metadata) => rewrite(path, text, metadata.permissions()),
+        Err(_) => crate::file::write(path, text),
     }
 }
 

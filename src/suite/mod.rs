@@ -21,7 +21,7 @@ use std::collections::BTreeMap;
 use futures::StreamExt;
 use parking_lot::Mutex;
 
-pub use self::append::append;
+pub use self::append::{append, extend, text_of};
 pub(crate) use self::case::make_calls;
 pub use self::file::{Case, Expected, MAX_BYTES, Order, Step, parse, read, read_any};
 pub use self::junit::{failure_details, junit, junit_case};
