@@ -19,7 +19,7 @@ pub fn check(line: &str) -> Option<Verdict> {
     Some(match words[..] {
         ["webmcp", ..] if words.iter().any(|word| NOT_UNATTENDED.contains(word)) => parses(&words),
         // These need a model.
-        ["webmcp", "chat" | "eval", ..] => parses(&words),
+        ["webmcp", "chat" | "eval" | "compare" | "generate" | "improve", ..] => parses(&words),
         ["webmcp", ..] | ["npm", "init", ..] => return None,
         [script, ..] if script.starts_with("scripts/") => which::which(ROOT.join(script)).map(drop).map_err(show),
         ["cargo", "install", .., package] => parses(&words).and(is_package(package)),
