@@ -16,6 +16,9 @@ const PROMPT: &str = "[aria-label=Prompt]";
 const TRANSCRIPT: &str = "[aria-label=Transcript]";
 const LIST: &str = "[aria-label=Conversations]";
 const PAGE: &str = "[aria-label=Page] :checked";
+const IS_SCROLLED_TO_THE_END: &str =
+    "const { scrollTop, clientHeight, scrollHeight } = document.querySelector('.transcript > *');
+    return scrollTop > 0 && scrollTop + clientHeight >= scrollHeight - 1";
 
 /// Greets whoever the prompt names, and then repeats the result.
 fn greeter(request: &Request) -> Answer {
@@ -72,6 +75,7 @@ fn a_model_of_each_provider_calls_the_chosen_page_and_the_conversation_is_kept()
         assert!(model.requests().iter().all(|request| request.tool_names() == ["greet"]));
     }
     window.sees(".composer", "800 tokens in, 80 out");
+    eventually(|| window.eval(IS_SCROLLED_TO_THE_END), json!(true));
 
     window.click("[aria-label='Step 2'] header button");
     let sent = &models[0].requests()[1];
@@ -156,6 +160,8 @@ fn a_turn_can_be_asked_about_stopped_limited_and_retried_and_its_words_stay_text
 
     send(&window, "story");
     window.sees(TRANSCRIPT, "Once upon a time");
+    // Stop takes the place of Send, and ignores the second half of a double click.
+    window.click(PROMPT);
     window.press("Stop");
     window.sees(TRANSCRIPT, "Once upon a time This reply is unfinished, and is not sent back. Stopped.");
     hold.release();
@@ -176,6 +182,7 @@ fn a_turn_can_be_asked_about_stopped_limited_and_retried_and_its_words_stay_text
     window.sees(&format!("{TRANSCRIPT} [role=alert]"), "credit");
     window.press("Retry");
     window.sees("[aria-label='Step 7']", MARKUP);
+    waits_for_a_prompt(&window);
     window.click("[aria-label='Step 5'] [aria-expanded]");
     window.sees(".call-details", MARKUP);
     window.has("main :is(img, a, .prose b, pre b)", 0);

@@ -25,12 +25,18 @@ type Props = {
 
 export function TranscriptView({ transcript, isChat = false, actions, children }: Props): ReactNode {
   const entries = useMemo(() => entriesOf(transcript), [transcript]);
-  const [first, setFirst] = useState(isChat ? Math.max(0, entries.length - ENTRIES_AT_ONCE) : 0);
+  const recent = isChat ? Math.max(0, entries.length - ENTRIES_AT_ONCE) : 0;
+  const [first, setFirst] = useState(recent);
   const [sent, showSent] = useState<number | null>(null);
   const { ref, isAway, resume } = useFollow(isChat);
 
-  // A new turn is the user's doing, so it is brought into view.
+  // A new turn is the user's doing, so it is brought into view. Old entries then go, which keeps a long chat quick.
   const isRunning = transcript.ending === null;
+  const [wasRunning, setWasRunning] = useState(isRunning);
+  if (isRunning !== wasRunning) {
+    setWasRunning(isRunning);
+    if (isRunning) setFirst(recent);
+  }
   useEffect(() => {
     if (isChat && isRunning) resume();
   }, [isChat, isRunning, resume]);

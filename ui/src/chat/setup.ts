@@ -3,7 +3,7 @@ import { usePages } from "../api/queries";
 import type { ConversationSummary, ModelChoice, Overrides, Page } from "../api/types";
 import { useModel } from "../models/useModel";
 import { usePreferences } from "../state/preferences";
-import { change, NEW, runTurn, useChat, useChats } from "./chats";
+import { change, NEW, pageOf, runTurn, useChat, useChats } from "./chats";
 
 const NO_OVERRIDES: Overrides = {};
 
@@ -20,7 +20,7 @@ export type Setup = {
 
 export function useSetup(id: string, stored?: ConversationSummary): Setup {
   const pages = usePages();
-  const chosen = useChat(id, (chat) => chat.page) ?? stored?.page.id;
+  const chosen = useChat(id, pageOf) ?? stored?.page.id;
   const page = pages.find((page) => page.id === chosen);
   const model = useModel().choice;
   const overrides = useChats((state) => (page && state.overrides[page.origin]) ?? NO_OVERRIDES);
