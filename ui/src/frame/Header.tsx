@@ -45,8 +45,8 @@ export function Header(): ReactNode {
           </Button>
         </div>
       )}
-      <Button icon={Search} onClick={() => openDialog({ kind: "palette" })}>
-        Commands
+      <Button icon={Search} aria-label="Commands" onClick={() => openDialog({ kind: "palette" })}>
+        <span>Commands</span>
         <Keys command="palette" />
       </Button>
     </header>
