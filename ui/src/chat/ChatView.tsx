@@ -4,7 +4,7 @@ import { read } from "../api/service";
 import type { ConversationSummary } from "../api/types";
 import { Boundary } from "../parts/Boundary";
 import { Body } from "./Body";
-import { change, chatOf, NEW, startChat, useChat, useChats } from "./chats";
+import { change, chatOf, dropChat, NEW, useChat, useChats } from "./chats";
 import { Composer } from "./Composer";
 import { Conversations } from "./Conversations";
 import { Head } from "./Head";
@@ -42,7 +42,7 @@ function useStored(id: string, stored?: ConversationSummary): void {
     let isWanted = true;
     read("GetConversation", { id }).then(
       (conversation) => isWanted && change(id, { conversation }),
-      (error) => isWanted && (error.code === "notFound" ? startChat() : change(id, { error })),
+      (error) => isWanted && (error.code === "notFound" ? dropChat(id) : change(id, { error })),
     );
     return () => void (isWanted = false);
   }, [id, isIdle, revision]);

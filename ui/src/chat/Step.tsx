@@ -47,7 +47,9 @@ export function Step({ transcript, index, step, calls, logged, onShowSent }: Pro
       </header>
       {text.trim() && <Prose text={text} />}
       {reply && !text.trim() && asked.length === 0 && <p className="faint">The reply was empty.</p>}
-      {!reply && isOver && <p className="faint">{text ? "This reply is unfinished, and is not sent back." : "No reply."}</p>}
+      {!reply && isOver && (
+        <p className="faint">{text ? "This reply is unfinished, and is not sent back." : "No reply."}</p>
+      )}
       {calls.length > 0 && (
         <ul className="card">
           {calls.map((made, place) => (

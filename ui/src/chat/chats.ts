@@ -33,10 +33,12 @@ type Chats = {
 
 export const NEW = "new";
 const BLANK: Chat = { draft: "" };
+const UNSAVED = "The service stopped, so the end of this turn is not saved.";
 
 export const useChats = create<Chats>(() => ({ shown: NEW, chats: {}, overrides: {} }));
 
-export const useChat = <T>(key: string, pick: (chat: Chat) => T): T => useChats(({ chats }) => pick(chats[key] ?? BLANK));
+export const useChat = <T>(key: string, pick: (chat: Chat) => T): T =>
+  useChats(({ chats }) => pick(chats[key] ?? BLANK));
 
 export const useIsChatting = (): boolean => useChats(({ chats }) => Object.values(chats).some(({ stop }) => stop));
 
@@ -66,10 +68,18 @@ export function startChat(page = pageOf(chatOf(useChats.getState().shown))): voi
 export async function deleteChat(id: string): Promise<void> {
   chatOf(id).stop?.abort();
   await send("DeleteConversation", { id });
-  if (useChats.getState().shown === id) startChat();
-  change(id, { ...BLANK, conversation: undefined, error: undefined });
+  dropChat(id);
   await queries.invalidateQueries({ queryKey: ["Conversations"] });
 }
+
+/** Lets go of a conversation that has been deleted. What was being typed moves to the new one. */
+export function dropChat(id: string): void {
+  if (useChats.getState().shown === id) startChat();
+  change(NEW, { draft: joined(chatOf(NEW).draft, chatOf(id).draft) });
+  change(id, { ...BLANK, conversation: undefined, error: undefined });
+}
+
+const joined = (...drafts: (string | null)[]): string => drafts.filter(Boolean).join("\n");
 
 export async function runTurn(key: string, turn: Omit<Turn, "conversation">): Promise<void> {
   if (chatOf(key).stop) return;
@@ -93,10 +103,10 @@ export async function runTurn(key: string, turn: Omit<Turn, "conversation">): Pr
     const id = key === NEW ? null : key;
     const { summary, error } = await takeTurn({ ...turn, conversation: id }, stop.signal, onProgress);
     if (hasStarted) change(key, { conversation: { ...summary, transcript: conversation!.transcript } });
-    if (error) throw error;
+    if (error) throw hasStarted && error.code === "disconnected" ? UNSAVED : error;
   } catch (error) {
     const { draft } = chatOf(key);
-    change(key, { error, draft: hasStarted ? draft : [turn.prompt, draft].filter(Boolean).join("\n") });
+    change(key, { error, draft: hasStarted ? draft : joined(turn.prompt, draft) });
   } finally {
     change(key, { stop: undefined, retry: undefined });
   }

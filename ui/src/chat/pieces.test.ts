@@ -1,7 +1,12 @@
 import { expect, test } from "vitest";
 import { pieces } from "./pieces";
 
-const TEXTS = ["Grüezi mitenand.\n".repeat(900), "one long line ".repeat(900), `東${"😀".repeat(6000)}`, "\n".repeat(2000)];
+const TEXTS = [
+  "Grüezi mitenand.\n".repeat(900),
+  "one long line ".repeat(900),
+  `東${"😀".repeat(6000)}`,
+  "\n".repeat(2000),
+];
 
 test.each(TEXTS.map((text, index) => ({ text, index })))("text $index is cut into short, whole pieces", ({ text }) => {
   const all = pieces(text);
