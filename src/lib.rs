@@ -11,7 +11,7 @@ pub mod content;
 pub mod contract;
 pub mod diff;
 pub mod eval;
-mod file;
+pub mod file;
 pub mod fuzz;
 pub mod generate;
 mod hidden;

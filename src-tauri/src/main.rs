@@ -5,6 +5,7 @@
 mod chat;
 mod checks;
 mod connection;
+mod evals;
 mod handler;
 mod links;
 mod menu;
@@ -22,6 +23,7 @@ use webmcp::home::Home;
 
 use crate::checks::runner::Runner;
 use crate::connection::Connection;
+use crate::evals::reports::Reports;
 use crate::links::Arguments;
 use crate::signals::Signals;
 
@@ -52,6 +54,7 @@ fn run(arguments: Arguments) -> Result<()> {
         .plugin(tauri_plugin_dialog::init())
         .manage(Connection::new(home.clone()))
         .manage(Runner::default())
+        .manage(Reports::default())
         .manage(Signals::default())
         .invoke_handler(tauri::generate_handler![
             connection::request,
@@ -69,6 +72,22 @@ fn run(arguments: Arguments) -> Result<()> {
             checks::step::describe_call,
             checks::snapshot::save_snapshot,
             checks::snapshot::diff_snapshot,
+            evals::run::list_eval,
+            evals::run::run_eval,
+            evals::reports::get_run,
+            evals::reports::compare_evals,
+            evals::reports::save_eval,
+            evals::reports::open_eval,
+            evals::reports::forget_eval,
+            evals::tools::list_eval_tools,
+            evals::tools::count_tokens,
+            evals::tools::read_overrides,
+            evals::tools::save_overrides,
+            evals::improve::plan_improve,
+            evals::improve::run_improve,
+            evals::generate::list_draft_tools,
+            evals::generate::plan_generate,
+            evals::generate::run_generate,
             links::format_link,
             models::local_models,
             models::model_destination,

@@ -19,6 +19,8 @@ pub struct ProjectOutline {
     /// From the snapshot; none if that has not been written yet.
     pub tools: Vec<Definition>,
     pub cases: Vec<CaseOutline>,
+    /// A check runs evals too.
+    pub has_evals: bool,
     /// A run sends the page's words to this model. None if the project has no evals, or replays them.
     pub model: Option<ModelChoice>,
 }

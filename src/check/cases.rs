@@ -31,9 +31,10 @@ impl Cases {
         Self::of_files(project, &project.suite_files()?, |file| read(file)(short_path(file)))
     }
 
-    /// Those of the project's evals.
+    /// Those of the project's evals, or of its suites if it asks for none.
     pub fn for_model(project: &Project) -> Result<Self> {
-        Self::of_files(project, &project.eval_files()?, |file| {
+        let files = if project.evals()?.is_some() { project.eval_files()? } else { project.suite_files()? };
+        Self::of_files(project, &files, |file| {
             let cases = suite::read_any(short_path(file))?;
             eval::check(&cases, short_path(file)).map(|()| cases)
         })

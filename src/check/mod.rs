@@ -18,6 +18,7 @@ use futures::{StreamExt, TryStreamExt};
 use parking_lot::Mutex;
 
 pub use self::cases::Cases;
+pub use self::evals::model_asked;
 use self::plan::{Plan, Routes};
 pub use self::plan::{outline, suite_outline};
 use self::sources::Sources;

@@ -68,6 +68,7 @@ pub fn outline(project: &Project) -> Result<ProjectOutline> {
         routes: routes(project, &Target::at(&url))?.into_iter().map(|(_, blank)| blank).collect(),
         tools: Snapshot::read(project, false)?.and_then(|snapshot| snapshot.tools).unwrap_or_default(),
         cases: cases.outline(),
+        has_evals: project.evals()?.is_some(),
         model: evals::model_asked(project)?,
         url,
     })

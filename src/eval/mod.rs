@@ -129,4 +129,4 @@ pub async fn run(
     Ok(progress.finish(ending).await)
 }
 
-pub(crate) const STOPPED: &str = "Interrupted.";
+pub const STOPPED: &str = "Interrupted.";

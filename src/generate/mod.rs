@@ -46,6 +46,7 @@ impl Default for Options {
 }
 
 /// The tools that a case finds where it starts.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct RouteTools {
     /// Empty for the app's own address, and for a tools file.
     pub url: String,

@@ -19,13 +19,13 @@ fn case(name: &str, who: &str, expected: &str) -> Value {
 }
 
 /// A project in a folder of its own, whose server notes each start and request there.
-struct Project {
-    desktop: Desktop,
-    port: u16,
+pub struct Project {
+    pub desktop: Desktop,
+    pub port: u16,
 }
 
 impl Project {
-    fn new(cases: Value) -> Self {
+    pub fn new(cases: Value) -> Self {
         let project = Self { desktop: Desktop::new(), port: free_port() };
         std::fs::create_dir(project.desktop.file("shop")).unwrap();
         project.write("server.mjs", SERVER);
@@ -35,11 +35,11 @@ impl Project {
         project
     }
 
-    fn write(&self, name: &str, text: impl ToString) {
+    pub fn write(&self, name: &str, text: impl ToString) {
         std::fs::write(self.desktop.file("shop").join(name), text.to_string()).unwrap();
     }
 
-    fn read(&self, name: &str) -> String {
+    pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.desktop.file("shop").join(name)).unwrap_or_default()
     }
 
@@ -55,7 +55,7 @@ impl Project {
         self.write("webmcp.config.json", config);
     }
 
-    fn open(&self) -> Window {
+    pub fn open(&self) -> Window {
         let window = Window::open(&self.desktop, &[]);
         window.press("Tests");
         window.sees("main", "webmcp init");

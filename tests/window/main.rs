@@ -11,6 +11,7 @@ mod window;
 mod asks;
 mod chat;
 mod checks;
+mod evals;
 mod faults;
 mod form;
 mod links;

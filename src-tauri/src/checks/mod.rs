@@ -1,6 +1,6 @@
 //! The Tests section: the checks that a client carries out itself, with the same code as the CLI.
 
-mod commands;
+pub mod commands;
 pub mod page;
 pub mod runner;
 pub mod snapshot;

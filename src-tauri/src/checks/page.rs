@@ -18,7 +18,9 @@ pub async fn open_page(
 ) -> Result<Page> {
     let mut target = match source.kind {
         // A page that lacks a tool is one that the user wants to look at.
-        Kind::Project => Target { attach: None, wait_for: Vec::new(), ..read_agreed(&source.path, agreed)?.target()? },
+        Kind::Project => {
+            Target { attach: None, wait_for: Vec::new(), ..read_agreed(&source.path, agreed.as_ref())?.target()? }
+        }
         Kind::Suite => Target::at(&url),
     };
     target.drop_unusable_session();

@@ -1,4 +1,4 @@
-//! Runs tests and a project's server, and ends them.
+//! Runs tests, evals and a project's server, and ends them.
 
 use std::mem::take;
 use std::path::PathBuf;
@@ -13,8 +13,9 @@ use webmcp::app::Target;
 use webmcp::check::report::{Part, parts};
 use webmcp::check::{Checker, Options};
 
-use super::commands::{Commands, read_agreed};
+use super::commands::{Commands, Recipient, check_agreed, read_agreed};
 use super::source::{Kind, Source};
+use crate::evals::reports::Reports;
 
 #[derive(Default)]
 pub struct Runner {
@@ -23,10 +24,28 @@ pub struct Runner {
     stop: parking_lot::Mutex<CancellationToken>,
 }
 
+/// One job's hold on the browser and the server.
+pub struct Turn<'a> {
+    pub stop: CancellationToken,
+    pub checker: MutexGuard<'a, Checker>,
+    had_server: bool,
+}
+
+impl Turn<'_> {
+    /// Closes what the job started. A server that does not reload its code would give the next job the old app.
+    pub async fn end(mut self) {
+        self.checker.close_app().await;
+        if !self.had_server {
+            take(&mut *self.checker).close().await;
+        }
+    }
+}
+
 impl Runner {
-    async fn begin(&self) -> (CancellationToken, MutexGuard<'_, Checker>) {
+    pub async fn begin(&self) -> Turn<'_> {
         let stop = self.stop.lock().clone();
-        (stop, self.checker.lock().await)
+        let checker = self.checker.lock().await;
+        Turn { stop, had_server: checker.has_server(), checker }
     }
 
     /// Returns once the job, its browser and the server are gone.
@@ -38,12 +57,16 @@ impl Runner {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Job {
     source: Source,
     /// The page for a lone suite.
     url: String,
     only: Option<CaseId>,
     agreed: Option<Commands>,
+    recipient: Option<Recipient>,
+    /// The number under which its evals are kept.
+    eval_id: u32,
 }
 
 #[derive(Serialize)]
@@ -54,33 +77,44 @@ pub struct Outcome {
 
 /// None if it was stopped.
 #[tauri::command]
-pub async fn run_tests(runner: State<'_, Runner>, job: Job, events: Channel<CheckEvent>) -> Result<Option<Outcome>> {
-    let Job { source: Source { kind, path }, url, only, agreed } = job;
-    let (stop, mut checker) = runner.begin().await;
-    let tell = |event| drop(events.send(event));
-    let had_server = checker.has_server();
-    let run = async {
-        match kind {
-            Kind::Suite => checker.run_suite(&path, Target::at(url), only.as_ref(), tell).await,
-            Kind::Project => {
-                let project = read_agreed(&path, agreed)?;
-                checker.run(&project, &Options { only, ..Options::of(&project)? }, tell).await
-            }
-        }
+pub async fn run_tests(
+    runner: State<'_, Runner>,
+    reports: State<'_, Reports>,
+    job: Job,
+    events: Channel<CheckEvent>,
+) -> Result<Option<Outcome>> {
+    let Job { source: Source { kind, path }, url, only, agreed, recipient, eval_id } = job;
+    let mut turn = runner.begin().await;
+    let tell = |event| {
+        let event = match event {
+            CheckEvent::Eval { event } => reports.note(eval_id, event).map(|event| CheckEvent::Eval { event }),
+            other => Some(other),
+        };
+        drop(event.map(|event| events.send(event)));
     };
-    let report = stop.run_until_cancelled(run).await;
-    // A server that does not reload its code would give the next run the old app.
-    if !had_server {
-        take(&mut *checker).close().await;
-    }
-    Ok(report.transpose()?.map(|report| Outcome { parts: parts(&report), report }))
+    let run = async {
+        let Kind::Project = kind else {
+            return turn.checker.run_suite(&path, Target::at(url), only.as_ref(), tell).await;
+        };
+        let project = read_agreed(&path, agreed.as_ref())?;
+        if only.is_none() {
+            check_agreed(&path, "names a model", Recipient::of(&project)?, recipient.as_ref())?;
+        }
+        turn.checker.run(&project, &Options { only, ..Options::of(&project)? }, tell).await
+    };
+    let report = turn.stop.run_until_cancelled(run).await;
+    turn.end().await;
+    let Some(mut report) = report.transpose()? else { return Ok(None) };
+    let parts = parts(&report);
+    report.evals = report.evals.map(|evals| reports.keep(eval_id, evals));
+    Ok(Some(Outcome { report, parts }))
 }
 
 /// For using the app by hand. The server outlasts runs, until it is stopped. False if that happened at once.
 #[tauri::command]
 pub async fn start_server(runner: State<'_, Runner>, path: PathBuf, agreed: Option<Commands>) -> Result<bool> {
-    let (stop, mut checker) = runner.begin().await;
-    let project = read_agreed(&path, agreed)?;
+    let Turn { stop, mut checker, .. } = runner.begin().await;
+    let project = read_agreed(&path, agreed.as_ref())?;
     Ok(stop.run_until_cancelled(checker.serve(&project)).await.transpose()?.is_some())
 }
 

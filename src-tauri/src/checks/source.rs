@@ -8,7 +8,7 @@ use webmcp::api::{ProjectOutline, Result};
 use webmcp::check::{self, Watch};
 use webmcp::project::Project;
 
-use super::commands::Commands;
+use super::commands::{Commands, Recipient};
 use crate::connection::Connection;
 
 #[derive(Deserialize)]
@@ -24,12 +24,13 @@ pub enum Kind {
     Suite,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Listing {
     /// It changes with each file that a result depends on.
     version: String,
     outline: Option<ProjectOutline>,
     commands: Option<Commands>,
+    recipient: Option<Recipient>,
     /// Why there is no outline.
     error: Option<String>,
 }
@@ -42,11 +43,13 @@ impl Source {
         }
     }
 
-    fn read(&self) -> Result<(ProjectOutline, Option<Commands>)> {
-        match self.kind {
-            Kind::Project => Project::read(&self.path).and_then(|it| Ok((check::outline(&it)?, Commands::of(&it)?))),
-            Kind::Suite => Ok((check::suite_outline(&self.path)?, None)),
-        }
+    /// The commands come first, as an eval needs them even if there is no outline.
+    fn read(&self, listing: &mut Listing) -> Result<ProjectOutline> {
+        let Kind::Project = self.kind else { return check::suite_outline(&self.path) };
+        let project = Project::read(&self.path)?;
+        listing.commands = Commands::of(&project)?;
+        listing.recipient = Recipient::of(&project)?;
+        check::outline(&project)
     }
 }
 
@@ -54,10 +57,10 @@ impl Source {
 #[tauri::command(async)]
 pub fn list_tests(source: Source) -> Listing {
     // This comes first, so that an edit during the reading outdates what was read.
-    let version = source.watch().version();
-    match source.read() {
-        Ok((outline, commands)) => Listing { version, outline: Some(outline), commands, error: None },
-        Err(error) => Listing { version, outline: None, commands: None, error: Some(error.message) },
+    let mut listing = Listing { version: source.watch().version(), ..Listing::default() };
+    match source.read(&mut listing) {
+        Ok(outline) => Listing { outline: Some(outline), ..listing },
+        Err(error) => Listing { error: Some(error.message), ..listing },
     }
 }
 

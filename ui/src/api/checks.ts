@@ -6,13 +6,22 @@ import type * as Api from "./types";
 
 export type Source = { kind: "project" | "suite"; path: string };
 export type Commands = { folder: string; server: string | null; browserArgs: string[] };
+export type Recipient = { model: string; address: string };
 export type Listing = {
   version: string;
   outline: Api.ProjectOutline | null;
   commands: Commands | null;
+  recipient: Recipient | null;
   error: string | null;
 };
-export type Job = { source: Source; url: string; only?: Api.CaseId; agreed: Commands | null };
+export type Job = {
+  source: Source;
+  url: string;
+  only?: Api.CaseId;
+  agreed: Commands | null;
+  recipient: Recipient | null;
+  evalId: number;
+};
 export type CheckPart = { name: string; status: Api.CaseStatus; summary: string };
 export type Outcome = { report: Api.CheckReport; parts: CheckPart[] };
 

@@ -1362,6 +1362,10 @@ routes: Array<RouteReport>,
  */
 tools: Array<Definition>, cases: Array<CaseOutline>, 
 /**
+ * A check runs evals too.
+ */
+hasEvals: boolean, 
+/**
  * A run sends the page's words to this model. None if the project has no evals, or replays them.
  */
 model: ModelChoice | null, };

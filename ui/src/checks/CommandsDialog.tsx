@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import type { Commands } from "../api/checks";
 import { Revealed } from "../ask/hidden";
 import { Button } from "../parts/Button";
 import { firstClick } from "../parts/clicks";
@@ -11,11 +12,11 @@ export function CommandsDialog(): ReactNode {
   const question = useJobs((jobs) => jobs.question);
   const agreed = useJobs((jobs) => jobs.agreed);
   if (!question) return null;
-  const { folder, server, browserArgs } = question.commands;
+  const { commands, recipient } = question;
   const agree = (): void => question.answer(true);
   return (
     <Dialog
-      title="Run this project's commands?"
+      title={commands ? "Run this project's commands?" : "Use this project's model?"}
       onSubmit={agree}
       onCancel={() => question.answer(false)}
       action={
@@ -24,12 +25,27 @@ export function CommandsDialog(): ReactNode {
         </Button>
       }
     >
-      {agreed?.folder === folder && <Notice tone="warning">They have changed since you agreed.</Notice>}
+      {commands && <ShownCommands commands={commands} hasChanged={agreed?.folder === commands.folder} />}
+      {recipient && (
+        <Shown
+          title="Model that gets the cases' messages, the app's tools and their results"
+          texts={[recipient.model, recipient.address]}
+        />
+      )}
+    </Dialog>
+  );
+}
+
+function ShownCommands({ commands, hasChanged }: { commands: Commands; hasChanged: boolean }): ReactNode {
+  const { folder, server, browserArgs } = commands;
+  return (
+    <>
+      {hasChanged && <Notice tone="warning">They have changed since you agreed.</Notice>}
       <p className="muted">They run with your permissions, so agree only if you trust the project.</p>
       {server !== null && <Shown title="Server command, unless the server is running" texts={[server]} />}
       {browserArgs.length > 0 && <Shown title="Browser arguments, which can start programs" texts={browserArgs} />}
       <Shown title="Folder" texts={[folder]} />
-    </Dialog>
+    </>
   );
 }
 

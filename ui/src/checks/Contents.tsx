@@ -5,6 +5,7 @@ import { number } from "../format";
 import { Tabs } from "../parts/Choice";
 import { Notice } from "../parts/Notice";
 import { CaseFilter, Cases } from "./Cases";
+import { Evals } from "./Evals";
 import { Mark } from "./Mark";
 import { PageContract } from "./PageContract";
 import { Findings, ProjectContract } from "./Problems";
@@ -49,6 +50,7 @@ export function Contents({ source, outline, canRun }: Props): ReactNode {
             isProject && option("Tools", toolNames(outline, whole?.routes).length),
             isProject && option("Findings", whole?.outcome?.report.findings.length),
             option("Contract", whole?.outcome?.report.changes.length),
+            outline.hasEvals && option("Evals"),
           ]}
         />
         <span className="grow" />
@@ -63,6 +65,8 @@ export function Contents({ source, outline, canRun }: Props): ReactNode {
       )}
       {tab === "Cases" ? (
         <Cases source={source} cases={outline.cases} canRun={canRun} />
+      ) : tab === "Evals" ? (
+        <Evals />
       ) : (
         <div key={tab} className="scroll padded stack loose">
           {tab === "Routes" && <Routes source={source} routes={outline.routes} />}

@@ -6,19 +6,18 @@ import { usePages } from "../api/queries";
 import type { ProjectOutline } from "../api/types";
 import { arriveAt } from "../page/actions";
 import { Button } from "../parts/Button";
-import { Menu } from "../parts/Menu";
-import { fileName } from "../reports/transfers";
+import { Menu, type MenuItem } from "../parts/Menu";
 import { usePreferences } from "../state/preferences";
 import { complain } from "../state/toasts";
 import { serveAndOpen, useIsBusy } from "./jobs";
-import { chooseProject, chooseSuite, closeSource } from "./source";
+import { chooseProject, chooseSuite, closeSource, sourceName } from "./source";
 
 export function Head({ source, outline }: { source: Source; outline?: ProjectOutline }): ReactNode {
   const { kind, path } = source;
   return (
     <header className="view-head">
       <div className="row">
-        <h1 className="clip">{kind === "project" ? path.split(/[\\/]/).at(-2) : fileName(path)}</h1>
+        <h1 className="clip">{sourceName(source)}</h1>
         <span className="faint clip grow" title={path}>
           {path}
         </span>
@@ -27,17 +26,24 @@ export function Head({ source, outline }: { source: Source; outline?: ProjectOut
             Open the app
           </OpenButton>
         )}
-        <Menu
-          label="Open another, or close"
-          items={[
-            { label: "Open a project…", icon: FolderOpen, run: chooseProject },
-            { label: "Open a suite…", icon: FileJson, run: chooseSuite },
-            { label: `Close the ${kind}`, icon: X, run: closeSource },
-          ]}
-        />
+        <SourceMenu source={source} />
       </div>
       {kind === "suite" ? <SuiteUrl /> : outline && <p className="muted clip">{outline.url}</p>}
     </header>
+  );
+}
+
+export function SourceMenu({ source, more = [] }: { source: Source | null; more?: MenuItem[] }): ReactNode {
+  return (
+    <Menu
+      label="Open another, or close"
+      items={[
+        { label: "Open a project…", icon: FolderOpen, run: chooseProject },
+        { label: "Open a suite…", icon: FileJson, run: chooseSuite },
+        ...more,
+        source !== null && { label: `Close the ${source.kind}`, icon: X, run: closeSource },
+      ]}
+    />
   );
 }
 
@@ -57,7 +63,7 @@ export function OpenButton({ source, url, look, children }: OpenProps): ReactNod
 }
 
 /** It is never filled in from a tab that merely happens to be open: a case may change data. */
-function SuiteUrl(): ReactNode {
+export function SuiteUrl(): ReactNode {
   const url = usePreferences((preferences) => preferences.suiteUrl);
   const urls = new Set(usePages().flatMap((page) => (page.toolCount > 0 ? [page.url] : [])));
   const choose = (suiteUrl: string): void => void usePreferences.setState({ suiteUrl });
@@ -65,7 +71,7 @@ function SuiteUrl(): ReactNode {
     <div className="row suite-url">
       <input
         aria-label="URL to test"
-        placeholder="The page to test, such as localhost:3000"
+        placeholder="A page, such as localhost:3000"
         spellCheck={false}
         value={url}
         onChange={(event) => choose(event.target.value)}

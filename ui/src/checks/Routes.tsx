@@ -25,7 +25,9 @@ export function Routes({ source, routes }: { source: Source; routes: RouteReport
               {seen?.failure && <p className="toned error prose">{seen.failure}</p>}
               {seen?.gaveUp && <p className="toned warning">{seen.gaveUp}</p>}
             </div>
-            {seen && <span className="faint nowrap duration">{isCurrent ? duration(seen.durationMs) : "outdated"}</span>}
+            {seen && (
+              <span className="faint nowrap duration">{isCurrent ? duration(seen.durationMs) : "outdated"}</span>
+            )}
             <OpenButton source={source} url={url} look="quiet">
               Open
             </OpenButton>

@@ -13,18 +13,13 @@ type Props = { source: Source; total: number; canRun: boolean; outdatedBy: strin
 
 export function RunBar(props: Props): ReactNode {
   const { source, canRun } = props;
-  const { doing, hasServer } = useJobs();
-  const isActive = doing === "running" || doing === "serving";
+  const doing = useJobs((jobs) => jobs.doing);
   return (
     <footer className="run-bar">
       <div className="row grow" role="status" aria-label="Verdict">
         {doing === "serving" ? <Busy>Starting the server</Busy> : <Verdict {...props} />}
       </div>
-      {(isActive || hasServer || doing === "stopping") && (
-        <Button icon={Square} data-command="cancel" busy={doing === "stopping"} onClick={() => attempt(stop())}>
-          {!doing && hasServer ? "Stop the server" : "Stop"}
-        </Button>
-      )}
+      <StopButton />
       <Button look="primary" icon={Play} data-command="run" disabled={!canRun || !!doing} onClick={() => run(source)}>
         Run all
         <Keys command="run" />
@@ -33,7 +28,17 @@ export function RunBar(props: Props): ReactNode {
   );
 }
 
-function Busy({ children }: { children: ReactNode }): ReactNode {
+export function StopButton(): ReactNode {
+  const { doing, hasServer } = useJobs();
+  if (!hasServer && (doing === null || doing === "preparing")) return null;
+  return (
+    <Button icon={Square} data-command="cancel" busy={doing === "stopping"} onClick={() => attempt(stop())}>
+      {doing ? "Stop" : "Stop the server"}
+    </Button>
+  );
+}
+
+export function Busy({ children }: { children: ReactNode }): ReactNode {
   return (
     <>
       <Mark status="running" isCurrent />

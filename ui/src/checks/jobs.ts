@@ -1,15 +1,14 @@
 // Starts and stops runs, and the project's server.
 
 import { create } from "zustand";
-import { shallow } from "zustand/shallow";
 import { hasServer, openPage, runTests, startServer, stopTests } from "../api/checks";
-import type { Commands, Listing, Source } from "../api/checks";
+import type { Commands, Listing, Recipient, Source } from "../api/checks";
 import { messageOf } from "../api/service";
 import type { CaseOutline, Page } from "../api/types";
 import { usePreferences } from "../state/preferences";
 import { attempt, complain } from "../state/toasts";
 import { caseKey, NO_RESULTS, record, useResults } from "./results";
-import { readAgain, sourceOf } from "./source";
+import { readAgain, whenSourceChanges } from "./source";
 import { FIRST_VIEW, show } from "./view";
 
 type Jobs = {
@@ -19,14 +18,24 @@ type Jobs = {
   hasServer: boolean;
   /** What the user last agreed to. It is forgotten when the window closes. */
   agreed: Commands | null;
-  question: { commands: Commands; answer: (agrees: boolean) => void } | null;
+  recipient: Recipient | null;
+  /** What the user has yet to agree to. */
+  question: (Pick<Listing, "commands" | "recipient"> & { answer: (agrees: boolean) => void }) | null;
 };
 
-export const useJobs = create<Jobs>(() => ({ doing: null, hasServer: false, agreed: null, question: null }));
+/** What a job takes from a project file: its commands, or those and its model. */
+type Needs = "nothing" | "commands" | "model";
+
+export const useJobs = create<Jobs>(() => ({
+  doing: null,
+  hasServer: false,
+  agreed: null,
+  recipient: null,
+  question: null,
+}));
 export const useIsBusy = (): boolean => useJobs(({ doing }) => doing !== null);
 
-usePreferences.subscribe((now, before) => {
-  if (shallow(sourceOf(now), sourceOf(before))) return;
+whenSourceChanges(() => {
   useResults.setState(NO_RESULTS);
   show(FIRST_VIEW);
   useJobs.getState().question?.answer(false);
@@ -43,42 +52,62 @@ async function alone<T>(job: () => Promise<T>): Promise<T | undefined> {
   }
 }
 
-/** Reads the files until their commands are ones that the user has agreed to; none if declined or stopped. */
-async function readAgreed(source: Source): Promise<Listing | undefined> {
+const unless = <T>(agreed: T, wanted: T): T | null =>
+  JSON.stringify(wanted) === JSON.stringify(agreed) ? null : wanted;
+
+/** Reads the files until the user has agreed to what the job needs of them; none if declined or stopped. */
+async function readAgreed(source: Source, needs: Needs): Promise<Listing | undefined> {
   for (;;) {
-    const listing = await readAgain(source);
-    const { commands } = listing;
-    if (useJobs.getState().doing !== "preparing") return;
-    if (!commands || JSON.stringify(commands) === JSON.stringify(useJobs.getState().agreed)) return listing;
-    const agrees = await new Promise<boolean>((answer) => useJobs.setState({ question: { commands, answer } }));
-    useJobs.setState(agrees ? { question: null, agreed: commands } : { question: null });
+    const [listing, jobs] = [await readAgain(source), useJobs.getState()];
+    if (jobs.doing !== "preparing") return;
+    const commands = needs === "nothing" ? null : unless(jobs.agreed, listing.commands);
+    const recipient = needs === "model" ? unless(jobs.recipient, listing.recipient) : null;
+    if (!commands && !recipient) return listing;
+    const agrees = await new Promise<boolean>((answer) =>
+      useJobs.setState({ question: { commands, recipient, answer } }),
+    );
+    useJobs.setState({ question: null });
     if (!agrees) return;
+    useJobs.setState({ agreed: commands ?? jobs.agreed, recipient: recipient ?? jobs.recipient });
   }
 }
 
+/** Runs a job in its turn, on the files as they are now. */
+export const perform = <T>(
+  source: Source | null,
+  needs: Needs,
+  job: (listing: Listing | null) => Promise<T>,
+): Promise<T | undefined> =>
+  alone(async () => {
+    const listing = source && (await readAgreed(source, needs));
+    if (listing === undefined) return;
+    useJobs.setState({ doing: "running" });
+    return job(listing);
+  });
+
 /** Runs one case, or else everything. */
 export function run(source: Source, only?: CaseOutline): void {
-  async function job(): Promise<void> {
-    const { version, outline } = (await readAgreed(source)) ?? {};
-    if (!version || !outline) return;
+  async function job(listing: Listing | null): Promise<void> {
+    const { version, outline } = listing!;
+    if (!outline) return;
     if (only && !outline.cases.some((it) => caseKey(it) === caseKey(only))) {
       return complain("The suite has just changed. Choose the case again.");
     }
     const url = usePreferences.getState().suiteUrl.trim();
-    const { hear, end } = record({ version, url, only }, outline.cases);
-    useJobs.setState({ doing: "running" });
-    await runTests({ source, url, only: only?.id, agreed: useJobs.getState().agreed }, hear).then(
+    const { evalId, hear, end } = record({ version, url, only }, outline.cases);
+    const { agreed, recipient } = useJobs.getState();
+    await runTests({ source, url, only: only?.id, agreed, recipient, evalId }, hear).then(
       (outcome) => end(outcome ? { outcome } : "stopped"),
       (failure) => end({ error: messageOf(failure) }),
     );
   }
-  attempt(alone(job));
+  attempt(perform(source, only ? "commands" : "model", job));
 }
 
 /** Whether the app can be opened: its server runs, or it has none that we know of. */
 export async function serve(source: Source): Promise<boolean> {
   async function job(): Promise<boolean> {
-    const listing = await readAgreed(source);
+    const listing = await readAgreed(source, "commands");
     if (!listing?.commands?.server) return listing !== undefined;
     useJobs.setState({ doing: "serving" });
     return startServer(source.path, useJobs.getState().agreed);

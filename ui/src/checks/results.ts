@@ -4,6 +4,8 @@ import { createContext, useContext } from "react";
 import { create } from "zustand";
 import type { Outcome } from "../api/checks";
 import type { CaseId, CaseOutline, CaseReport, CheckEvent, RouteReport, StepReport } from "../api/types";
+import * as evals from "../evals/results";
+import { count, number } from "../format";
 
 export type Run = {
   /** Counts up. */
@@ -26,7 +28,7 @@ type Results = {
   run: Run | null;
   cases: ReadonlyMap<string, CaseResult>;
   /** From the latest run of everything. */
-  whole: { run: number; routes: RouteReport[]; outcome?: Outcome } | null;
+  whole: { run: number; eval?: number; routes: RouteReport[]; outcome?: Outcome } | null;
 };
 
 export const NO_RESULTS: Results = { run: null, cases: new Map(), whole: null };
@@ -43,13 +45,19 @@ export const useIsCurrent = (run: number | undefined): boolean => useContext(Cur
 
 let lastId = 0;
 
-export type Recorder = { hear: (event: CheckEvent) => void; end: (end: NonNullable<Run["end"]>) => void };
+export type Recorder = {
+  evalId: number;
+  hear: (event: CheckEvent) => void;
+  end: (end: NonNullable<Run["end"]>) => void;
+};
 
 /** From here on, every earlier result is outdated. */
 export function record(start: Pick<Run, "version" | "url" | "only">, listed: CaseOutline[]): Recorder {
   const id = ++lastId;
   const keys = new Map(listed.map((it) => [place(it.id), caseKey(it)]));
   const run = { ...start, id, startedAt: new Date().toISOString(), activity: "Starting" };
+  const evalId = evals.nextId();
+  const ofEval = evals.record({ id: evalId, note: "check", basis: { version: start.version, overrides: {} } });
   useResults.setState(start.only ? { run } : { run, cases: new Map(), whole: { run: id, routes: [] } });
 
   const change = (next: (results: Results & { run: Run }) => Partial<Results>): void =>
@@ -81,10 +89,18 @@ export function record(start: Pick<Run, "version" | "url" | "only">, listed: Cas
         return setCase(event.id, (steps) => ({ steps: [...steps, event.step] }));
       case "caseEnded":
         return setCase(event.case.id, () => ({ steps: event.case.steps, report: event.case }));
+      case "evalsStarting":
+        return doing(event.source);
+      case "eval":
+        if (event.event.kind === "started") change(({ whole }) => ({ whole: whole && { ...whole, eval: evalId } }));
+        if (event.event.kind === "runEnded")
+          doing(`${number(event.event.done)} of ${count(event.event.total, "run")} of the evals`);
+        return ofEval.hear(event.event);
     }
   }
 
   function end(end: NonNullable<Run["end"]>): void {
+    ofEval.end(typeof end === "object" && "outcome" in end ? end.outcome.report.evals : null);
     change(({ run, cases, whole }) => {
       if (typeof end !== "object" || "error" in end) return { run: { ...run, end } };
       const { report } = end.outcome;
@@ -92,9 +108,11 @@ export function record(start: Pick<Run, "version" | "url" | "only">, listed: Cas
       return {
         run: { ...run, end },
         cases: new Map([...cases, ...ended]),
-        whole: start.only ? whole : { run: id, routes: report.routes, outcome: end.outcome },
+        whole: start.only
+          ? whole
+          : { run: id, eval: report.evals ? evalId : undefined, routes: report.routes, outcome: end.outcome },
       };
     });
   }
-  return { hear, end };
+  return { evalId, hear, end };
 }

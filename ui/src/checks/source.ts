@@ -3,6 +3,7 @@
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { useShallow } from "zustand/react/shallow";
+import { shallow } from "zustand/shallow";
 import { listTests, waitForEdit, type Listing, type Source } from "../api/checks";
 import { queries } from "../api/queries";
 import { chooseJson } from "../reports/transfers";
@@ -20,13 +21,20 @@ export function sourceOf({ projectPath, suitePath }: { projectPath: string; suit
 
 export const useSource = (): Source | null => usePreferences(useShallow(sourceOf));
 
+/** A project goes by its folder's name. */
+export const sourceName = ({ kind, path }: Source): string => path.split(/[\\/]/).at(kind === "project" ? -2 : -1)!;
+
+export function whenSourceChanges(listener: () => void): void {
+  usePreferences.subscribe((now, before) => shallow(sourceOf(now), sourceOf(before)) || listener());
+}
+
 export function chooseProject(): void {
   async function choose(): Promise<void> {
     const projectPath = await chooseJson("Choose a webmcp.config.json");
     if (!projectPath) return;
     // "Save as test" would go on offering the suite of another app.
     usePreferences.setState({ projectPath, suitePath: "", suiteUrl: "" });
-    update({ section: "checks" });
+    update(({ section }) => ({ section: section === "evals" ? section : "checks" }));
   }
   attempt(choose());
 }

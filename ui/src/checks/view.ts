@@ -3,7 +3,7 @@
 import { create } from "zustand";
 import type { StepReport } from "../api/types";
 
-export type Tab = "Cases" | "Routes" | "Tools" | "Findings" | "Contract";
+export type Tab = "Cases" | "Routes" | "Tools" | "Findings" | "Contract" | "Evals";
 
 /** A copy, so that it stays on screen while its case runs again. */
 export type OpenStep = { run: number; caseName: string; caseUrl: string; steps: StepReport[]; at: number };

@@ -8,6 +8,7 @@ import { CommandsDialog } from "../checks/CommandsDialog";
 import { AttachDialog } from "../connect/AttachDialog";
 import { OpenDialog } from "../connect/OpenDialog";
 import { Welcome } from "../connect/Welcome";
+import { EvalsView } from "../evals/EvalsView";
 import { FiguresView } from "../figures/Figures";
 import { FindingsView } from "../findings/FindingsView";
 import { ForgetDialog } from "../log/ForgetDialog";
@@ -35,6 +36,7 @@ const SECTIONS = {
   findings: FindingsView,
   figures: FiguresView,
   checks: ChecksView,
+  evals: EvalsView,
   rules: RulesView,
   agents: AgentsView,
 };
@@ -47,31 +49,37 @@ const DIALOGS = {
 };
 
 export function App(): ReactNode {
+  // An eval has no open page and no row in the log, so it gets their room.
+  const isEvals = useWorkbench(({ section }) => section === "evals");
   return (
     <>
       <Header />
       <Banners />
-      <div className="fill">
-        <Split label="the log" orientation="vertical" sizes={[{ minSize: 240 }, { defaultSize: "31%", minSize: 90 }]}>
-          <Split
-            label="the list of pages"
-            sizes={[
-              { defaultSize: 280, minSize: 230, maxSize: 520, groupResizeBehavior: "preserve-pixel-size" },
-              { minSize: 606 },
-            ]}
-          >
-            <Sidebar />
-            <Middle />
-          </Split>
-          <LogPane />
-        </Split>
-      </div>
+      <div className="fill">{isEvals ? <Middle /> : <Panes />}</div>
       <Dialogs />
       <CommandsDialog />
       <ModelDialog />
       <Asks />
       <Toasts />
     </>
+  );
+}
+
+function Panes(): ReactNode {
+  return (
+    <Split label="the log" orientation="vertical" sizes={[{ minSize: 240 }, { defaultSize: "31%", minSize: 90 }]}>
+      <Split
+        label="the list of pages"
+        sizes={[
+          { defaultSize: 280, minSize: 230, maxSize: 520, groupResizeBehavior: "preserve-pixel-size" },
+          { minSize: 606 },
+        ]}
+      >
+        <Sidebar />
+        <Middle />
+      </Split>
+      <LogPane />
+    </Split>
   );
 }
 

@@ -28,6 +28,7 @@ export function Header(): ReactNode {
           { value: "findings", label: <Counted count={findings}>Findings</Counted> },
           { value: "figures", label: "Figures" },
           { value: "checks", label: "Tests" },
+          { value: "evals", label: "Evals" },
           { value: "rules", label: "Rules" },
           { value: "agents", label: "Agents" },
         ]}

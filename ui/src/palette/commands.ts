@@ -47,6 +47,7 @@ export const COMMANDS: Record<string, Command> = {
   rules: { title: "Go to Rules", key: "5", run: () => update({ section: "rules" }) },
   agents: { title: "Go to Agents", key: "6", run: () => update({ section: "agents" }) },
   chat: { title: "Go to Chat", key: "7", run: () => update({ section: "chat" }) },
+  evals: { title: "Go to Evals", key: "8", run: () => update({ section: "evals" }) },
   palette: { title: "Search commands and tools", key: "K", run: () => openDialog({ kind: "palette" }) },
   quit: { title: "Quit", key: "Q", run: () => attempt(quit(false)) },
 };

@@ -60,3 +60,20 @@ export function Dialog({ title, action, onSubmit, onCancel = closeDialog, childr
     </Modal>
   );
 }
+
+type DoneProps = { label: string; title: string; onClose: () => void; children: ReactNode };
+
+/** Says what has been done, which leaves nothing to cancel. */
+export function DoneDialog({ label, title, onClose, children }: DoneProps): ReactNode {
+  return (
+    <Modal label={label} onCancel={onClose}>
+      <h2>{title}</h2>
+      <div className="dialog-body">{children}</div>
+      <footer>
+        <button type="button" className="button primary" data-autofocus onClick={onClose}>
+          Done
+        </button>
+      </footer>
+    </Modal>
+  );
+}

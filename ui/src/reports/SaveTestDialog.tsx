@@ -1,14 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
-import { save } from "@tauri-apps/plugin-dialog";
-import { FilePlus, FolderOpen } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { Button } from "../parts/Button";
-import { Dialog, Modal } from "../parts/Dialog";
+import { Dialog, DoneDialog } from "../parts/Dialog";
 import { Failure, Notice } from "../parts/Notice";
 import { usePreferences } from "../state/preferences";
-import { attempt } from "../state/toasts";
 import { closeDialog, type TestSource } from "../state/workbench";
-import { addTest, chooseJson, fileName } from "./transfers";
+import { SuiteChoice } from "./SuiteChoice";
+import { addTest } from "./transfers";
 
 const TITLE = "Save as test";
 
@@ -17,7 +15,6 @@ export function SaveTestDialog({ source }: { source: TestSource }): ReactNode {
   const [path, setPath] = useState(usePreferences.getState().suitePath);
   const [errors, setErrors] = useState(false);
   const saving = useMutation({ mutationFn: () => addTest(source, path, name, errors) });
-  const choose = (choice: Promise<string | null>): void => attempt(choice.then((chosen) => chosen && setPath(chosen)));
   return (
     <Dialog
       title={TITLE}
@@ -35,17 +32,7 @@ export function SaveTestDialog({ source }: { source: TestSource }): ReactNode {
         value={name}
         onChange={(event) => setName(event.target.value)}
       />
-      <div className="row">
-        <span className={`grow clip ${path ? "" : "muted"}`} title={path}>
-          {path ? fileName(path) : "No suite chosen"}
-        </span>
-        <Button icon={FolderOpen} onClick={() => choose(chooseJson("Choose a suite"))}>
-          Choose a suite…
-        </Button>
-        <Button icon={FilePlus} onClick={() => choose(save({ title: "Save a new suite", defaultPath: "evals.json" }))}>
-          New suite…
-        </Button>
-      </div>
+      <SuiteChoice path={path} onChange={setPath} />
       {"calls" in source ? (
         <>
           <label className="row">
@@ -64,22 +51,12 @@ export function SaveTestDialog({ source }: { source: TestSource }): ReactNode {
 
 export function SavedTestDialog({ title, notes }: { title: string; notes: string[] }): ReactNode {
   return (
-    <Modal label={TITLE}>
-      <form onSubmit={(event) => (event.preventDefault(), closeDialog())}>
-        <h2>{title}</h2>
-        <div className="dialog-body">
-          {notes.map((note) => (
-            <Notice key={note} tone="info">
-              {note}
-            </Notice>
-          ))}
-        </div>
-        <footer>
-          <Button type="submit" look="primary" data-autofocus>
-            Done
-          </Button>
-        </footer>
-      </form>
-    </Modal>
+    <DoneDialog label={TITLE} title={title} onClose={closeDialog}>
+      {notes.map((note) => (
+        <Notice key={note} tone="info">
+          {note}
+        </Notice>
+      ))}
+    </DoneDialog>
   );
 }

@@ -10,7 +10,7 @@ export type Selection =
   | { kind: "origin"; origin: string }
   | { kind: "call"; id: number };
 
-export type Section = "inspect" | "chat" | "findings" | "figures" | "rules" | "checks" | "agents";
+export type Section = "inspect" | "chat" | "findings" | "figures" | "rules" | "checks" | "evals" | "agents";
 
 export type ChosenCalls = Pick<Export, "filter" | "ids" | "keepSecrets">;
 
