@@ -85,6 +85,8 @@ function Status({ version, cases, shown }: Props): ReactNode {
     );
   }
   const { usage, retries, durationMs } = report;
+  // A check that is stopped gives no totals.
+  if (durationMs === 0) return say(`#${shown.id} was stopped`);
   const tokens = `${number(usage.inputTokens)} tokens in, ${number(usage.outputTokens)} out`;
   const retried = retries > 0 ? ` · ${count(retries, "request")} retried` : "";
   return say(`#${shown.id} took ${duration(durationMs)} · ${tokens}${retried}`);
