@@ -4,6 +4,7 @@ use std::ffi::OsString;
 
 use clap::builder::Styles;
 use clap::{CommandFactory, Parser, Subcommand};
+use tokio::runtime::Runtime;
 
 use super::terminal::{self, BOLD, CYAN, DIM, Output};
 use super::{
@@ -97,45 +98,51 @@ pub enum Command {
 }
 
 impl Command {
-    pub async fn run(self, out: Output) -> Result<Exit> {
+    pub fn run(self, runtime: &Runtime, out: Output) -> Result<Exit> {
         match self {
-            Self::Demo(args) => args.run(out).await,
-            Self::Open(args) => args.run(out).await,
-            Self::Attach(args) => args.run(out).await,
-            Self::Detach(args) => args.run(out).await,
-            Self::Session(args) => args.run(out).await,
-            Self::Status(args) => args.run(out).await,
-            Self::Stop(args) => args.run(out).await,
-            Self::Pages(args) => args.run(out).await,
-            Self::Dialog(args) => args.run(out).await,
-            Self::Tools(args) => args.run(out).await,
-            Self::Call(args) => args.run(out).await,
-            Self::Log(args) => args.run(out).await,
-            Self::Show(args) => args.run(out).await,
-            Self::Replay(args) => args.run(out).await,
-            Self::Forget(args) => args.run(out).await,
-            Self::Rule(args) => args.run(out).await,
-            Self::Approve(args) => args.run(out).await,
-            Self::Mcp(args) => args.run().await,
-            Self::Chat(args) => args.run(out).await,
-            Self::Doctor(args) => args.run(out).await,
-            Self::Export(args) => args.run(out).await,
-            Self::Import(args) => args.run(out).await,
+            Self::Demo(args) => block_on(runtime, || args.run(out)),
+            Self::Open(args) => block_on(runtime, || args.run(out)),
+            Self::Attach(args) => block_on(runtime, || args.run(out)),
+            Self::Detach(args) => block_on(runtime, || args.run(out)),
+            Self::Session(args) => block_on(runtime, || args.run(out)),
+            Self::Status(args) => block_on(runtime, || args.run(out)),
+            Self::Stop(args) => block_on(runtime, || args.run(out)),
+            Self::Pages(args) => block_on(runtime, || args.run(out)),
+            Self::Dialog(args) => block_on(runtime, || args.run(out)),
+            Self::Tools(args) => block_on(runtime, || args.run(out)),
+            Self::Call(args) => block_on(runtime, || args.run(out)),
+            Self::Log(args) => block_on(runtime, || args.run(out)),
+            Self::Show(args) => block_on(runtime, || args.run(out)),
+            Self::Replay(args) => block_on(runtime, || args.run(out)),
+            Self::Forget(args) => block_on(runtime, || args.run(out)),
+            Self::Rule(args) => block_on(runtime, || args.run(out)),
+            Self::Approve(args) => block_on(runtime, || args.run(out)),
+            Self::Mcp(args) => block_on(runtime, || args.run()),
+            Self::Chat(args) => block_on(runtime, || args.run(out)),
+            Self::Doctor(args) => block_on(runtime, || args.run(out)),
+            Self::Export(args) => block_on(runtime, || args.run(out)),
+            Self::Import(args) => block_on(runtime, || args.run(out)),
             Self::Init(args) => args.run(out),
-            Self::Check(args) => args.run(out).await,
-            Self::Snapshot(args) => args.run(out).await,
-            Self::Diff(args) => args.run(out).await,
-            Self::Lint(args) => args.run(out).await,
-            Self::Fuzz(args) => args.run(out).await,
-            Self::Test(args) => args.run(out).await,
-            Self::Eval(args) => args.run(out).await,
+            Self::Check(args) => block_on(runtime, || args.run(out)),
+            Self::Snapshot(args) => block_on(runtime, || args.run(out)),
+            Self::Diff(args) => block_on(runtime, || args.run(out)),
+            Self::Lint(args) => block_on(runtime, || args.run(out)),
+            Self::Fuzz(args) => block_on(runtime, || args.run(out)),
+            Self::Test(args) => block_on(runtime, || args.run(out)),
+            Self::Eval(args) => block_on(runtime, || args.run(out)),
             Self::Compare(args) => args.run(out),
-            Self::Generate(args) => args.run(out).await,
-            Self::Improve(args) => args.run(out).await,
+            Self::Generate(args) => block_on(runtime, || args.run(out)),
+            Self::Improve(args) => block_on(runtime, || args.run(out)),
             Self::Key(args) => args.run(out),
             Self::Completions { shell } => Ok(completions(shell, out)),
         }
     }
+}
+
+/// Inlined, it would make every command touch as much stack as the largest one needs.
+#[inline(never)]
+fn block_on(runtime: &Runtime, command: impl AsyncFnOnce() -> Result<Exit>) -> Result<Exit> {
+    runtime.block_on(command())
 }
 
 fn completions(shell: clap_complete::Shell, out: Output) -> Exit {

@@ -73,7 +73,7 @@ pub fn run() -> ExitCode {
 
 fn execute(cli: Cli) -> Result<Exit> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("Cannot start")?;
-    let exit = runtime.block_on(cli.command.run(Output { json: cli.json }));
+    let exit = cli.command.run(&runtime, Output { json: cli.json });
     // A thread that waits on stdin would hold up an orderly shutdown for ever.
     runtime.shutdown_background();
     terminal::check_stdout().and(exit)
