@@ -97,7 +97,7 @@ pub fn of<'a>(cases: &'a [Case], subject: &Subject, options: &Options) -> Result
             setting: json!([history.instructions, case.url, mocks]).to_string(),
             mocks,
             options: agent::Options {
-                system: [&[system.clone()], &history.instructions[..]].concat().join("\n\n"),
+                system: [std::slice::from_ref(&system), &history.instructions[..]].concat().join("\n\n"),
                 max_steps: options.max_steps.unwrap_or(super::default_max_steps(subject.app().is_some())),
                 overrides: options.overrides.clone(),
                 cache: cache.clone(),

@@ -55,8 +55,7 @@ impl<'a, F: FnMut(EvalEvent)> Progress<'a, F> {
         url.iter_mut().for_each(|url| _ = secrets.redactor().text(url));
 
         let (runs_per_case, min_pass) = (options.runs, options.min_pass);
-        let report =
-            EvalReport { model: model.name().into(), url, runs_per_case, min_pass, cases, ..EvalReport::default() };
+        let report = EvalReport { model: model.name(), url, runs_per_case, min_pass, cases, ..EvalReport::default() };
         on_event(EvalEvent::Started { report: report.clone().into() });
         Self {
             total: plans.iter().filter(|plan| plan.skipped.is_none()).count() * options.runs,
