@@ -308,8 +308,10 @@ impl ModelErrorKind {
 #[serde(rename_all = "camelCase")]
 pub struct Destination {
     pub address: String,
-    /// The address is on this machine.
+    /// The prompts stay on this machine.
     pub local: bool,
+    /// A local Ollama passes the prompts for this model on to its cloud.
+    pub relayed: bool,
     /// The address is on another machine, and is not `https`.
     pub unencrypted: bool,
     pub key: Option<KeySource>,

@@ -75,7 +75,7 @@ impl Failure {
         let in_body =
             value["error"]["details"].as_array().into_iter().flatten().find_map(|it| it["retryDelay"].as_str());
         let retry_after = header("retry-after").or(in_body).and_then(wait_of);
-        Self { kind, detail: format!("{status} {said}"), retry_after }
+        Self { kind, detail: format!("{status} {}", said.trim_start_matches(&format!("{status} "))), retry_after }
     }
 
     /// The model wrote a call that its server could not parse. That is the model's failure, and not the server's.

@@ -20,7 +20,7 @@ use parking_lot::Mutex;
 pub use self::address::Address;
 use self::recording::{Recording, Run, Runs};
 use self::server::Server;
-use crate::api::{Destination, ModelChoice, ModelError, Prompt, Reply, ReplyEvent, RequestPlan, Result};
+use crate::api::{Destination, ModelChoice, ModelError, Prompt, Provider, Reply, ReplyEvent, RequestPlan, Result};
 
 /// Cheap to clone. Clones share their connections.
 #[derive(Clone)]
@@ -103,9 +103,12 @@ pub fn plan(requests: usize, detail: &str) -> RequestPlan {
 pub fn destination(choice: &ModelChoice) -> Result<Destination> {
     let address = Address::of(choice.provider, choice.base_url.as_deref())?;
     let key = keys::source(&address)?;
+    let is_cloud_model = [":cloud", "-cloud"].iter().any(|end| choice.name.trim().ends_with(end));
+    let relayed = address.is_local() && choice.provider == Provider::Ollama && is_cloud_model;
     Ok(Destination {
         address: address.to_string(),
-        local: address.is_local(),
+        local: address.is_local() && !relayed,
+        relayed,
         unencrypted: address.is_unencrypted(),
         problem: (key.is_none() && address.needs_key()).then(|| keys::missing(&address).message),
         key,

@@ -27,6 +27,8 @@ struct Frames {
     last: String,
     /// Servers that call their reasoning by this name want it back. Others refuse it.
     has_reasoning_content: bool,
+    /// genai drops a call that has no index.
+    has_call: bool,
 }
 
 pub async fn stream(server: &Server, prompt: &Prompt, on_event: &mut impl FnMut(ReplyEvent)) -> Result<Reply, Failure> {
@@ -39,7 +41,7 @@ pub async fn stream(server: &Server, prompt: &Prompt, on_event: &mut impl FnMut(
     let ended = ended.await;
     let frames = std::mem::take(&mut *frames.lock());
     let mut reply = match ended.and_then(|end| check_end(end, &frames.last)) {
-        Ok(end) => whole(server.choice.provider, prompt, end, frames.has_reasoning_content)?,
+        Ok(end) => whole(server.choice.provider, prompt, end, &frames)?,
         Err(failure) if failure.is_malformed_call() => {
             let call = unparsed_call(prompt, failure.quote(server));
             Reply { calls: vec![call], ..Reply::default() }
@@ -62,6 +64,7 @@ async fn read(
     let options = options.with_raw_frame_fn(move |_, frame| {
         let mut seen = seen.lock();
         seen.has_reasoning_content |= frame.data.contains("\"reasoning_content\"");
+        seen.has_call |= frame.data.contains("\"arguments\":") && frame.data.contains("\"tool_calls\":");
         if !frame.data.is_empty() {
             frame.data.clone_into(&mut seen.last);
         }
@@ -111,12 +114,12 @@ fn check_end(end: Option<StreamEnd>, last_frame: &str) -> Result<StreamEnd, Fail
     Err(Failure::new(kind, format!("{}{}", reason.raw(), about.unwrap_or_default())))
 }
 
-fn whole(provider: Provider, prompt: &Prompt, end: StreamEnd, has_reasoning_content: bool) -> Result<Reply, Failure> {
+fn whole(provider: Provider, prompt: &Prompt, end: StreamEnd, frames: &Frames) -> Result<Reply, Failure> {
     let count = |tokens: Option<i32>| tokens.and_then(|tokens| tokens.try_into().ok()).unwrap_or(0);
     let usage = end.captured_usage.unwrap_or_default();
     let usage = Usage { input_tokens: count(usage.prompt_tokens), output_tokens: count(usage.completion_tokens) };
     let mut reply = Reply { usage, ..Reply::default() };
-    let plain = end.captured_reasoning_content.filter(|_| provider == Provider::OpenAi && has_reasoning_content);
+    let plain = end.captured_reasoning_content.filter(|_| provider == Provider::OpenAi && frames.has_reasoning_content);
     reply.thoughts.extend(plain.map(|text| Thought::Plain { text }));
 
     let mut parts = end.captured_content.unwrap_or_default().into_iter().peekable();
@@ -134,8 +137,12 @@ fn whole(provider: Provider, prompt: &Prompt, end: StreamEnd, has_reasoning_cont
             _ => {}
         }
     }
+    // Neither may pass for a model that chose to call nothing.
+    if reply.calls.is_empty() && frames.has_call {
+        return Err(Failure::new(Kind::WrongServer, "its calls have no index"));
+    }
     if reply.calls.is_empty() && matches!(end.captured_stop_reason, Some(StopReason::ToolCall(_))) {
-        return Err(Failure::new(Kind::CutShort, "it announced a call, and sent none that fits the protocol"));
+        return Err(Failure::new(Kind::CutShort, "it announced a call, and sent none"));
     }
     Ok(reply)
 }

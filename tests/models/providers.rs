@@ -233,3 +233,11 @@ fn a_compatible_server_may_count_calls_from_one_and_want_its_reasoning_back() {
     assert_ne!(ask(&model, &prompt).unwrap().calls[0].id, "a");
     assert_eq!(model.requests()[1].body["messages"][2]["reasoning_content"], "Hm.");
 }
+
+#[test]
+fn a_call_that_does_not_fit_the_protocol_never_passes_for_no_call() {
+    let delta = json!({ "tool_calls": [{ "id": "a", "function": { "name": "find", "arguments": "{}" } }] });
+    let chunk = json!({ "choices": [{ "delta": delta, "finish_reason": "stop" }] });
+    let error = answered(Provider::OpenAi, Answer::raw(format!("data: {chunk}\n\ndata: [DONE]\n\n"))).unwrap_err();
+    assert_eq!(error.kind, Kind::WrongServer);
+}

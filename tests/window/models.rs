@@ -53,6 +53,11 @@ fn local_models_are_looked_for_only_in_the_picker_and_none_is_chosen() {
     window.sees(DIALOG, &format!("will go to {}, on this computer", llama.base_url()));
     window.press("Use this model");
     window.sees(PICKER, "scripted this computer");
+
+    window.press("Change the model");
+    window.click(".local-models label:first-child");
+    window.fill("#model-name", "far:cloud");
+    window.sees(DIALOG, "and from there to Ollama's cloud");
     assert!(ollama.requests().is_empty() && llama.requests().is_empty());
 }
 

@@ -577,9 +577,13 @@ export type DenyAll = Record<symbol, never>;
  */
 export type Destination = { address: string, 
 /**
- * The address is on this machine.
+ * The prompts stay on this machine.
  */
 local: boolean, 
+/**
+ * A local Ollama passes the prompts for this model on to its cloud.
+ */
+relayed: boolean, 
 /**
  * The address is on another machine, and is not `https`.
  */

@@ -25,7 +25,7 @@ export const ModelDialog = (): ReactNode => useIsChoosing() && <Chooser />;
 function Chooser(): ReactNode {
   const [draft, setDraft] = useState(usePreferences.getState().model);
   const [key, setKey] = useState("");
-  const { data: destination, error } = useDestination(draft && { ...draft, name: "" });
+  const { data: destination, error } = useDestination(draft);
   const forget = useMutation({ mutationFn: removeKey, onSettled: refreshDestinations });
   const choose = useMutation({
     mutationFn: async (choice: ModelChoice) => {
@@ -111,11 +111,13 @@ function keyHint({ key, problem }: Destination): string {
 
 function Whereto({ destination, hasNewKey }: { destination?: Destination; hasNewKey: boolean }): ReactNode {
   if (!destination) return <Notice tone="info">Nothing is sent anywhere until you have chosen a model.</Notice>;
-  const { address, local, unencrypted, key } = destination;
+  const { address, local, relayed, unencrypted, key } = destination;
+  const elsewhere = relayed ? "and from there to Ollama's cloud" : "on another computer";
   return (
     <Notice tone={local ? "ok" : unencrypted ? "warning" : "info"}>
       Your messages, the page's tools and their results will go to <b>{address}</b>,{" "}
-      {local ? "on this computer." : unencrypted ? "on another computer, without encryption." : "on another computer."}
+      {local ? "on this computer" : elsewhere}
+      {unencrypted ? ", without encryption." : "."}
       {hasNewKey && " The key will be saved in the system's key store, for that address alone."}
       {key?.kind === "variable" && !hasNewKey && ` So will the key in ${key.name}.`}
     </Notice>

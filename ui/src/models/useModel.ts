@@ -1,4 +1,4 @@
-import { skipToken, useQuery, type UseQueryResult } from "@tanstack/react-query";
+import { keepPreviousData, skipToken, useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { create } from "zustand";
 import { modelDestination } from "../api/models";
 import { queries } from "../api/queries";
@@ -17,9 +17,14 @@ export function useModel(): { choice: ModelChoice | null; destination: Destinati
 }
 
 export function useDestination(choice: ModelChoice | null): UseQueryResult<Destination> {
-  return useQuery({ queryKey: ["destination", choice], queryFn: choice ? () => modelDestination(choice) : skipToken });
+  return useQuery({
+    queryKey: ["destination", choice],
+    queryFn: choice ? () => modelDestination(choice) : skipToken,
+    placeholderData: keepPreviousData,
+  });
 }
 
 export const refreshDestinations = (): Promise<void> => queries.invalidateQueries({ queryKey: ["destination"] });
 
-export const placeOf = ({ local, address }: Destination): string => (local ? "this computer" : new URL(address).host);
+export const placeOf = ({ local, relayed, address }: Destination): string =>
+  local ? "this computer" : relayed ? "Ollama's cloud" : new URL(address).host;
