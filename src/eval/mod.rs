@@ -13,8 +13,7 @@ pub mod stats;
 mod stats_tests;
 mod subject;
 mod summary;
-pub mod tokens;
-mod trajectory;
+pub mod trajectory;
 #[cfg(test)]
 mod trajectory_tests;
 mod verdict;
@@ -34,7 +33,7 @@ pub use self::source::Source;
 pub use self::subject::{Subject, default_max_steps, tools_at};
 use crate::agent::FileTools;
 use crate::api::{EvalEvent, EvalReport, Overrides, Result};
-use crate::model::Model;
+use crate::model::{Model, tokens};
 use crate::project::Project;
 use crate::suite::{Case, Selection};
 

@@ -8,10 +8,10 @@ use indexmap::IndexMap;
 
 use super::plan::Plan;
 use super::run::Finished;
-use super::{Options, Subject, summary, tokens};
+use super::{Options, Subject, summary};
 use crate::api::*;
 use crate::app::Route;
-use crate::model::Model;
+use crate::model::{Model, tokens};
 use crate::redact::SuiteSecrets;
 use crate::suite::Case;
 

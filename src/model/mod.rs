@@ -12,6 +12,7 @@ mod request;
 pub(crate) mod schema;
 mod server;
 mod store;
+pub mod tokens;
 
 use std::sync::Arc;
 

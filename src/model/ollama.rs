@@ -5,12 +5,11 @@ use serde_json::{Value, json};
 use super::errors::Failure;
 use super::local::get_json;
 use super::server::Server;
+use super::tokens;
 use crate::api::{Message, ModelErrorKind, Prompt};
 
 /// A shorter prompt fits any context that Ollama chooses.
 const SAFE_BYTES: usize = 4096;
-/// The encoder is slow on a long text without spaces.
-const PIECE_CHARS: usize = 1000;
 
 /// Fails if the prompt was larger than the context. Ollama tells its size only once the model is loaded.
 pub async fn check_fit(server: &Server, prompt: &Prompt) -> Result<(), Failure> {
@@ -19,7 +18,7 @@ pub async fn check_fit(server: &Server, prompt: &Prompt) -> Result<(), Failure> 
         return Ok(());
     }
     match *server.context_length.get_or_init(|| context_length(server)).await {
-        Some(length) if text.len() > length && has_more_tokens(&text, length) => {
+        Some(length) if text.len() > length && fewest_tokens(&text) > length => {
             Err(Failure::new(ModelErrorKind::Context, format!("Ollama gives it {length} tokens, and drops the rest")))
         }
         _ => Ok(()),
@@ -47,11 +46,8 @@ fn text_of(prompt: &Prompt) -> String {
     [prompt.system.clone()].into_iter().chain(tools).chain(messages).collect()
 }
 
-fn has_more_tokens(text: &str, limit: usize) -> bool {
-    let (encoder, letters) = (tiktoken_rs::o200k_base_singleton(), text.chars().collect::<Vec<_>>());
-    let mut count = 0;
-    letters.chunks(PIECE_CHARS).any(|piece| {
-        count += encoder.encode_ordinary(&String::from_iter(piece)).len();
-        count > limit
-    })
+/// Other scripts are counted low, because many models need far fewer tokens for them than our table does.
+fn fewest_tokens(text: &str) -> usize {
+    let (ascii, other): (String, String) = text.chars().partition(char::is_ascii);
+    tokens::count(&ascii) + other.chars().count() / 4
 }

@@ -19,11 +19,13 @@ pub fn accepted(provider: Provider, schema: &Value) -> Value {
     }
     root.retain(|keyword, _| !["$schema", "enum", "const", "not"].contains(&keyword.as_str()));
     root.insert("type".into(), "object".into());
-    let properties = root.entry("properties").or_insert(Value::Null);
-    *properties = match properties.take() {
-        Value::Object(all) => all.into_iter().map(|(name, schema)| sent_property(provider, name, schema)).collect(),
-        _ => json!({}),
-    };
+    match root.entry("properties").or_insert(Value::Null) {
+        Value::Object(all) if provider == Provider::Anthropic => {
+            *all = std::mem::take(all).into_iter().map(|(name, schema)| sent_property(provider, name, schema)).collect()
+        }
+        Value::Object(_) => {}
+        other => *other = json!({}),
+    }
     for name in root.get_mut("required").and_then(Value::as_array_mut).into_iter().flatten() {
         *name = sent_name(provider, name.as_str().unwrap_or_default()).into();
     }

@@ -57,28 +57,26 @@ pub fn find(step: &mut Step, messages: &[Message], given: usize, secrets: &Secre
     let (own, results): (Vec<_>, Vec<_>) = parts.iter().partition(|part| part.message < given);
     let results: Vec<_> = results.into_iter().filter(|part| !part.tool.is_empty()).collect();
     let result_words: Vec<_> = results.iter().map(|part| (*part, Word::all_of(&part.leaf, part.tool))).collect();
-    let mut secrets: Vec<_> = secrets.texts().collect();
-    secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    let secrets: Vec<_> = secrets.texts().collect();
 
     let mut is_complete = true;
     for (prefix, tool, value) in said(step) {
         for mut leaf in leaves(&value) {
             let (at, is_number) = (format!("{prefix}{}", leaf.pointer), leaf.is_number);
             let mut found = Vec::new();
-            for secret in &secrets {
-                if !leaf.text.contains(secret) {
-                    continue;
+            let held = secrets.iter().filter(|secret| leaf.text.contains(**secret));
+            let mut held: Vec<_> = held.map(|secret| (*secret, place_of(secret, &parts))).collect();
+            // `Bearer TOKEN` is a secret that is not in the prompt, and holds one that is.
+            held.sort_by_key(|(secret, place)| (place.is_none(), std::cmp::Reverse(secret.len())));
+            for (secret, place) in held {
+                if leaf.text.contains(secret) {
+                    let placeholder =
+                        place.as_ref().map_or(REDACTED.into(), |_| format!("{SECRET}{}]", found.len() + 1));
+                    leaf.text = leaf.text.replace(secret, &placeholder);
+                    set(step, &at, leaf.text.clone().into());
+                    is_complete &= place.is_some();
+                    found.extend(place.map(|place| (placeholder, place)));
                 }
-                let spans =
-                    parts.iter().flat_map(|part| part.leaf.text.match_indices(secret).map(move |it| (part, it.0)));
-                let places = spans.filter_map(|(part, start)| part.place(start..start + secret.len()));
-                let place = places.min_by_key(|place| place.words.is_some());
-                let placeholder =
-                    if place.is_some() { format!("{SECRET}{}]", found.len() + 1) } else { REDACTED.into() };
-                leaf.text = leaf.text.replace(secret, &placeholder);
-                set(step, &at, leaf.text.clone().into());
-                is_complete &= place.is_some();
-                found.extend(place.map(|place| (placeholder, place)));
             }
             for word in Word::all_of(&leaf, &tool) {
                 let is_given = own.iter().any(|part| part.leaf.text.contains(&word.text));
@@ -97,6 +95,13 @@ pub fn find(step: &mut Step, messages: &[Message], given: usize, secrets: &Secre
         }
     }
     is_complete
+}
+
+/// A whole value is the safest place, since its length may change.
+fn place_of(secret: &str, parts: &[Part]) -> Option<Place> {
+    let starts = parts.iter().flat_map(|part| part.leaf.text.match_indices(secret).map(move |it| (part, it.0)));
+    let places = starts.filter_map(|(part, start)| part.place(start..start + secret.len()));
+    places.min_by_key(|place| place.words.is_some())
 }
 
 /// The earliest result that the model has most likely taken a word from. A small number needs more than to be equal.

@@ -1,4 +1,4 @@
-//! Estimates what a tool's definition adds to a request. Each model has a table and a layout of its own.
+//! Estimates tokens. Each model has a table and a layout of its own.
 
 use serde_json::json;
 use tiktoken_rs::cl100k_base_singleton as table;
@@ -14,10 +14,14 @@ pub fn prepare() {
     STARTED.call_once(|| drop(std::thread::spawn(table)));
 }
 
-/// It blocks until the table is loaded.
+/// What a tool's definition adds to a request.
 pub fn estimate(ToolSpec { name, description, input_schema }: &ToolSpec) -> usize {
-    let text = json!({ "name": name, "description": description, "parameters": input_schema }).to_string();
-    let (mut rest, mut tokens) = (text.as_str(), 0);
+    count(&json!({ "name": name, "description": description, "parameters": input_schema }).to_string())
+}
+
+/// It blocks until the table is loaded.
+pub fn count(text: &str) -> usize {
+    let (mut rest, mut tokens) = (text, 0);
     while !rest.is_empty() {
         let piece;
         (piece, rest) = rest.split_at(rest.floor_char_boundary(PIECE_BYTES));
