@@ -6,8 +6,8 @@ use serde_json::json;
 use tauri::State;
 use webmcp::agent::{self, overrides};
 use webmcp::api::{Definition, Overrides, Result, ToolSpec};
-use webmcp::eval::tokens;
 use webmcp::file;
+use webmcp::model::tokens;
 
 use super::job::Job;
 use crate::checks::runner::Runner;
