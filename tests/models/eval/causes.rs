@@ -68,9 +68,10 @@ fn each_failure_has_its_cause() {
 fn rates_set_the_exit_status_and_the_report_says_what_to_change() {
     let asked = AtomicUsize::new(0);
     let model = ScriptedModel::start(Provider::OpenAi, move |request| match request.prompt() {
-        "\"sometimes\"" if request.results().is_empty() => {
-            Answer::call(if asked.fetch_add(1, Ordering::SeqCst) % 4 == 0 { "refund" } else { "buy" }, json!({}))
-        }
+        "\"sometimes\"" if request.results().is_empty() => Answer::call(
+            if asked.fetch_add(1, Ordering::SeqCst).is_multiple_of(4) { "refund" } else { "buy" },
+            json!({}),
+        ),
         _ => obey(request),
     });
     let state = case(json!([]), json!({ "name": "State", "then": [{ "functionName": "find" }] }));
