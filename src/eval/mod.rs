@@ -30,7 +30,7 @@ pub use self::plan::{check, has_messages, prompt, read, select};
 use self::progress::Progress;
 use self::run::Tools;
 pub use self::source::Source;
-pub use self::subject::{Subject, default_max_steps, tools_at};
+pub use self::subject::{Subject, default_max_steps, read_tools, tools_at};
 use crate::agent::FileTools;
 use crate::api::{EvalEvent, EvalReport, Overrides, Result};
 use crate::model::{Model, tokens};

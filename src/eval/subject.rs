@@ -1,7 +1,10 @@
 //! What gives a model its tools.
 
-use crate::api::{Definition, Result, Scope, Tools};
+use std::path::Path;
+
+use crate::api::{Definition, Error, Result, Scope, Tools};
 use crate::app::{App, Route};
+use crate::contract;
 use crate::suite::{Case, Selection};
 
 /// Google's runner allows these.
@@ -50,6 +53,15 @@ impl Subject<'_> {
 
 pub fn default_max_steps(is_on_page: bool) -> usize {
     if is_on_page { STEPS_ON_A_PAGE } else { STEPS_ON_A_FILE }
+}
+
+pub fn read_tools(file: &Path) -> Result<Vec<Definition>> {
+    let definitions = contract::read(file)?;
+    if definitions.is_empty() {
+        let advice = "Write one with `webmcp snapshot URL -o FILE`";
+        return Err(Error::bad_input(format!("{} has no tools. {advice}.", file.display())));
+    }
+    Ok(definitions)
 }
 
 pub async fn tools_at(app: &App, route: &Route) -> Result<Vec<Definition>> {

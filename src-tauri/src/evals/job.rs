@@ -6,7 +6,6 @@ use serde::Deserialize;
 use webmcp::api::{Definition, Overrides, Result};
 use webmcp::app::{Route, Target};
 use webmcp::check::{Cases, Checker};
-use webmcp::contract;
 use webmcp::eval::{self, Options, Subject};
 use webmcp::project::Project;
 use webmcp::suite::{Case, Selection};
@@ -54,7 +53,7 @@ impl Job {
 
     pub fn tools(&self) -> Result<Tools> {
         Ok(match (&self.tools_file, self.project_file()) {
-            (Some(file), _) => Tools::File(contract::read(file)?),
+            (Some(file), _) => Tools::File(eval::read_tools(file)?),
             (None, Some(path)) => {
                 let project = read_agreed(path, self.agreed.as_ref())?;
                 let target = project.target()?;

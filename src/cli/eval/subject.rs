@@ -8,8 +8,7 @@ use crate::api::{Error, Result};
 use crate::check::Checker;
 use crate::cli::connect::{interrupt, unless};
 use crate::cli::load::LoadArgs;
-use crate::contract;
-use crate::eval::Subject;
+use crate::eval::{Subject, read_tools};
 use crate::project::Project;
 
 #[derive(clap::Args)]
@@ -49,12 +48,7 @@ impl SubjectArgs {
         let (target, project) = match (&self.tools, &self.url, project) {
             (Some(file), ..) => {
                 self.load.refuse_any()?;
-                let definitions = contract::read(file)?;
-                if definitions.is_empty() {
-                    let advice = "Write one with `webmcp snapshot URL -o FILE`";
-                    return Err(Error::bad_input(format!("{} has no tools. {advice}.", file.display())));
-                }
-                return work(&Subject::Tools(&definitions), &stop).await;
+                return work(&Subject::Tools(&read_tools(file)?), &stop).await;
             }
             (_, Some(url), _) => (self.load.target(url)?, None),
             (.., Some(project)) => (self.load.over(project.target()?)?, Some(project)),
